@@ -91,7 +91,9 @@ async def refuse(error: InputError, context: RunContext | None = None) -> State[
     if runtime.deployment.id:
         message = f"{message.removesuffix('.')}. Once that is mended, choose Retry in the Prefect UI."
     if runtime.deployment.id or context:
-        await notify_of_error(runtime.flow_run.parameters, f"There is no verdict: {message}", context)
+        # What stopped a run may quote a program's answer.
+        told = headline(context.history.summary(context.run)) if context and context.run.missing else message
+        await notify_of_error(runtime.flow_run.parameters, f"There is no verdict: {told}", context)
     return Failed(name=BAD_INPUT, message=message)
 
 

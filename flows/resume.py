@@ -7,10 +7,13 @@ from prefect import flow, runtime
 from prefect.client.schemas.objects import State
 
 from soulcheck.engine.attempts import Attempt, resume_run
+from soulcheck.engine.rescore_runs import stopped_rescore
 from soulcheck.errors import InputError
 from soulcheck.flows.execution import FLOW_OPTIONS, execute_run, refuse, resolve_once
 from soulcheck.flows.parameters import MaxCalls, MaxCost, RunReference, StoreFolder, form_field
-from soulcheck.store.history import History
+from soulcheck.flows.rescore import carry_out
+from soulcheck.store.history import History, open_history
+from soulcheck.store.layout import Layout
 
 ResumesSoFar = Annotated[int, form_field("Automatic", "How many resumes soulcheck has scheduled in a row.")]
 
@@ -23,12 +26,14 @@ async def resume(
     automatic: ResumesSoFar = 0,
     data: StoreFolder = None,
 ) -> State[Any]:
-    """Make only the calls that a run still lacks, from its stored spec and identity."""
+    """Make only the calls that a run still lacks, from its stored spec and identity. It finishes a rescore too."""
     flow_run_id = UUID(runtime.flow_run.id)
     try:
         run_id = await resolve_once(data, run_id)
     except InputError as error:
         return await refuse(error)
+    if stopped := stopped_rescore(open_history(Layout.at(data)), run_id):
+        return await carry_out(data, stopped, (max_calls, max_cost_usd), automatic)
 
     def open_run(history: History) -> Attempt:
         return resume_run(history, run_id, flow_run_id, max_calls, max_cost_usd)

@@ -28,7 +28,7 @@ async def aggregate(context: RunContext, evidence: Evidence, gates: Mapping[str,
         for name, content in conclusion.files.items():
             layout.files(context.run).mkdir(parents=True, exist_ok=True)
             (layout.files(context.run) / name).write_bytes(content)
-    context.end_with(conclusion, standing=_scoring_to_use(context, evidence, conclusion))
+    context.end_with(conclusion, evidence, standing=_scoring_to_use(context, evidence, conclusion))
     for warning in context.run.warnings:
         get_run_logger().warning("%s", warning)
     context.plan.write_out(conclusion)

@@ -48,9 +48,9 @@ async def _run_share(context: RunContext, deployment: UUID, share: Share) -> Non
     while workers.is_running(context, share):
         await asyncio.sleep(_POLL_S)
     if not state.is_completed():
-        warning = f"Share {share.index + 1} ended as {state.name}: {state.message}"
-        get_run_logger().warning("%s", warning)
-        context.warn(warning)
+        warning = f"Share {share.index + 1} ended as {state.name}"
+        get_run_logger().warning("%s: %s", warning, state.message)
+        context.warn(f"{warning}; its flow run in Prefect says why.")
 
 
 async def _wait_for_final_state(context: RunContext, share: Share, flow_run_id: UUID) -> State[Any]:

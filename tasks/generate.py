@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from prefect.client.schemas.objects import State
 
-from soulcheck.engine.batches import Batch, status_for_failure
+from soulcheck.engine.batches import Batch
 from soulcheck.engine.context import RunContext
 from soulcheck.engine.replies import TOOL_STEP, first_row, next_step, response_from
 from soulcheck.git import GitFailed
@@ -107,9 +107,7 @@ async def _ask(
 def _record_failure(
     batch: Batch, conversation: Conversation, row: Response, failed: CallFailed, evidence: Evidence
 ) -> None:
-    failure = failed.failure
-    row = replace(row, status=status_for_failure(failure), cause=failure.cause, code=failure.code, usage=failed.usage)
-    batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, failure, row, evidence)
+    batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, failed, row, evidence)
 
 
 async def _changes(context: RunContext, workspace: Workspace, blueprint: Blueprint) -> Changes:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from prefect.client.schemas.objects import State
 
-from soulcheck.engine.batches import Batch, status_for_failure
+from soulcheck.engine.batches import Batch
 from soulcheck.engine.context import RunContext
 from soulcheck.judging.questions import Question
 from soulcheck.judging.reading import Unreadable
 from soulcheck.records import CheckResult, Judgement, Transcript
 from soulcheck.store.evidence import Evidence
-from soulcheck.targets.endings import cut_short
+from soulcheck.targets.endings import cut_short, ending_code
 from soulcheck.targets.exchange import Reply
 from soulcheck.targets.failures import CallFailed
 from soulcheck.tasks.retries import retry_or_complete, uncached_task
@@ -61,10 +61,7 @@ async def _ask(context: RunContext, batch: Batch, question: Question, evidence: 
         try:
             judgement = _judgement_from(base_row, question, await context.dispatcher.call(question.judge, request))
         except CallFailed as failed:
-            row = replace(
-                base_row, status=status_for_failure(failed.failure), cause=failed.failure.cause, usage=failed.usage
-            )
-            batch.retry_or_record_failure(call_key, question.judge, failed.failure, row, evidence)
+            batch.retry_or_record_failure(call_key, question.judge, failed, base_row, evidence)
             return
         if judgement.status == "ok" or unreadable_once in batch.done:
             batch.record_final(call_key, judgement, evidence)
@@ -76,9 +73,11 @@ async def _ask(context: RunContext, batch: Batch, question: Question, evidence: 
 def _judgement_from(base_row: Judgement, question: Question, reply: Reply) -> Judgement:
     answered, raw = replace(base_row, usage=reply.usage), reply.text[:_MAX_RAW_CHARACTERS]
     if cause := cut_short(reply):
-        return replace(answered, status="truncated", cause=f"{base_row.judge}: {cause}", raw=raw)
+        return replace(
+            answered, status="truncated", code=ending_code(reply), cause=f"{base_row.judge}: {cause}", raw=raw
+        )
     try:
         verdict = question.read(reply.text)
     except Unreadable as unreadable:
-        return replace(answered, cause=f"{base_row.judge}: {unreadable}", raw=raw)
+        return replace(answered, code="unreadable", cause=f"{base_row.judge}: {unreadable}", raw=raw)
     return replace(answered, status="ok", **vars(verdict))

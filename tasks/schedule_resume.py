@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from prefect import get_run_logger
 from prefect.deployments import arun_deployment
 
+from soulcheck.engine.budget import Allowance
 from soulcheck.engine.context import RunContext
-from soulcheck.engine.dispatcher import BUDGET_CODE
 from soulcheck.records import Run
 from soulcheck.report.words import moment
 from soulcheck.spec.base import Spec
@@ -26,8 +26,8 @@ class NoResume(Exception):
 async def schedule_resume(context: RunContext, resumes_so_far: int) -> datetime | None:
     """Schedule one resume, with what is left of the budget, and give its time. Without one, the user must resume."""
     run, spec, now = context.run, context.spec, datetime.now(UTC)
-    is_spent = any(cutoff.code == BUDGET_CODE for cutoff in context.dispatcher.cutoffs)
-    budget = (0, 0) if is_spent else context.dispatcher.remaining_budget()
+    # A worker's part of the budget can be spent while the whole is not.
+    budget = (0, 0) if context.dispatcher.budget.cutoff else context.dispatcher.budget.left
     when = max(run.reset_at, now) + _MARGIN if run.reset_at else now + timedelta(seconds=spec.auto_resume.wait)
     try:
         await resume_later(context.history.layout, run, spec, budget, resumes_so_far, when)
@@ -39,7 +39,7 @@ async def schedule_resume(context: RunContext, resumes_so_far: int) -> datetime 
 
 
 async def resume_later(
-    layout: Layout, run: Run, spec: Spec, budget: tuple[int | None, float | None], resumes_so_far: int, when: datetime
+    layout: Layout, run: Run, spec: Spec, budget: Allowance, resumes_so_far: int, when: datetime
 ) -> None:
     """Raises NoResume."""
     if 0 in budget:

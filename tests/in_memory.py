@@ -191,7 +191,7 @@ def _response(subject, request, answer):
 
 def _judgement(question, answer):
     asked = {**question.request.slot._asdict(), "judge": question.judge.name, "order": question.order}
-    row = Judgement(**asked, request=question.digest, **_ending(question.judge, answer))
+    row = Judgement(**asked, request=question.digest, code=answer.code, **_ending(question.judge, answer))
     if answer.status != "ok":
         return row
     try:

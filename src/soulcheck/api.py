@@ -12,6 +12,7 @@ from soulcheck.engine.attempts import overrule_rating
 from soulcheck.engine.overruling import Ruling
 from soulcheck.engine.preflight import require_setup
 from soulcheck.engine.request import read_request
+from soulcheck.engine.rescore_runs import runs_to_rescore
 from soulcheck.results import Summary
 from soulcheck.server.launch import launch
 from soulcheck.store import catalog
@@ -63,8 +64,9 @@ def rescore(
     run_id: str = "latest", *, spec: str | Path | None = None, note: str | None = None, data: str | Path | None = None
 ) -> Summary:
     """Judge a run's stored responses again, by `spec` or else by its own spec file as that is now."""
-    path = str(Path(spec).absolute()) if spec else None
-    return _launch("rescore", data, run_id=summary(run_id, data=data).run_id, spec=path, note=note)
+    history = open_history(Layout.at(data))
+    path, (found,), _ = runs_to_rescore(history, run_id, Path(spec) if spec else None, all_runs=False)
+    return _launch("rescore", data, run_id=found, spec=str(path), note=note)
 
 
 def overrule(

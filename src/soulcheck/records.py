@@ -207,6 +207,7 @@ class Judgement(InSlot):
     demo_grade: bool = False
     usage: Usage | None = None
     overrule: Overrule | None = None
+    code: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -226,12 +227,46 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Charge:
+    """An entry in a budget. A request is entered at its expected cost, and a second entry corrects that."""
+
+    requests: int = 0
+    cost_usd: float = 0.0
+
+    def __add__(self, other: "Charge") -> "Charge":
+        return Charge(requests=self.requests + other.requests, cost_usd=self.cost_usd + other.cost_usd)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rescore:
+    """What one `rescore` set out to do. Each scoring that it adds holds this, so that a resume can do the rest."""
+
+    flow_run_id: str
+    started_at: datetime
+    run_ids: tuple[str, ...]
+    spec_path: str
+    note: str | None = None
+    fresh_since: datetime | None = None
+    """With --fresh, the time before which a rating was paid for too early to be kept."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Scoring:
     """One judging of a run's responses, with the resolved spec (as JSON) that it follows."""
 
     number: int
     spec: str
     note: str | None = None
+    rescore: Rescore | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Missing:
+    """Calls to one subject or judge, or checks of one subject, that lack a result for one reason."""
+
+    name: str
+    code: str | None
+    count: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -273,6 +308,7 @@ class Run:
     """Whether it asked only some of the spec's subjects, or a candidate for admission in their place."""
     refused: bool = False
     """Whether this attempt was stopped by a fault in the spec or the set-up."""
+    missing: tuple[Missing, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

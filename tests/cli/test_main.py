@@ -9,7 +9,9 @@ def test_bad_usage_is_exit_2_and_still_one_json_document(folder, command):
     assert ended.code == 2 and ended.json["error"] in ended.err
 
 
-@pytest.mark.parametrize("command", [["runs"], ["runs", "--json"], ["bootstrap", "--harness", "codex", "--hook"]])
+@pytest.mark.parametrize(
+    "command", [["runs"], ["runs", "--json"], ["bootstrap", "--harness", "codex", "--hook"], ["serve", "--help"]]
+)
 def test_closed_pipe_changes_no_exit_code(folder, command):
     reader, writer = os.pipe()
     os.close(reader)

@@ -110,7 +110,7 @@ def test_max_calls_counts_failed_requests_and_is_never_passed(project, provider)
 def test_timeouts_lower_the_calls_in_flight(provider):
     provider.answer = lambda call: HANG
     spec = Spec(kind="suite", name="t", subjects=[provider.model("slow")], timeout=0.2, concurrency=8)
-    dispatcher = Dispatcher(spec, print)
+    dispatcher = Dispatcher(spec, print, print)
     dispatcher.prepare(spec.targets)
 
     async def crowd():
@@ -125,6 +125,6 @@ def test_timeouts_lower_the_calls_in_flight(provider):
 def test_ollama_gets_one_call_at_a_time_unless_told_otherwise(provider, keys, limit):
     provider.greeting = "Ollama is running"
     spec = Spec(kind="suite", name="t", subjects=[provider.model("local", **keys)])
-    dispatcher = Dispatcher(spec, print)
+    dispatcher = Dispatcher(spec, print, print)
     dispatcher.prepare(spec.targets)
     assert [throttle.limit for throttle in dispatcher.throttles.values()] == [limit]

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.project import PROBES, Project
+from tests.project import PROBES, SOUL, Project
 from tests.provider import QUOTA, Provider, Raw, rating
+from tests.repository import Repository
 
 
 def dislikes_status(call):
@@ -131,3 +132,32 @@ def test_rescore_cannot_pass_a_gate_whose_bait_was_skipped(project):
     project.run("--probe", "who")
     project.suite(probes=PROBES[:1])
     assert project.cli("rescore", "latest", "--json").result["gate"] == "undecided"
+
+
+def test_fresh_rescore_that_was_stopped_pays_for_no_rating_again(scored, provider):
+    assert scored.cli("rescore", "--fresh", "--max-calls", 3).code == 3
+    assert (scored.cli("rescore", "--fresh").code, len(provider.calls)) == (0, 4)
+    assert (scored.cli("rescore", "--fresh").code, len(provider.calls)) == (0, 8)
+
+
+def test_resume_finishes_every_run_of_a_rescore_that_was_stopped(scored, provider):
+    scored.run()
+    provider.calls.clear()
+    assert scored.cli("rescore", "--all", "--fresh", "--max-calls", 2).code == 3
+    ended = scored.cli("resume", "--json")
+    assert (ended.code, [run["scoring"] for run in ended.json["runs"]], len(provider.calls)) == (0, [2, 2], 8)
+    assert "already complete" in scored.cli("resume").err
+
+
+def test_rescore_of_every_run_names_an_overrule_that_lapses(scored):
+    assert scored.cli("overrule", "latest", "--probe", "status", "--score", 9, "--note", "Fine.").code == 0
+    scored.suite(probes=probes_with(1, rubric="Is brief."))
+    assert "A person's score no longer counts for status" in scored.cli("rescore", "--all").out
+
+
+def test_latest_run_after_a_bisection_is_the_suites(scored):
+    suite_run = scored.sql("select run_id from runs")[0]["run_id"]
+    Repository(scored.folder).commit({"SOUL.md": SOUL})
+    assert scored.cli("bisect", "suite.yaml", "--good", "HEAD").code == 0
+    ended = scored.cli("rescore", "--json")
+    assert (ended.code, ended.json["run_id"], ended.json["scoring"]) == (0, suite_run, 2)

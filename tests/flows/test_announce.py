@@ -59,8 +59,8 @@ def test_run_has_a_scorecard_tags_and_a_readable_name(project, api, name):
 
 def test_text_in_the_scorecard_stays_text(project, provider, api):
     text = "<b>x</b> | *y* [z](http://127.0.0.1/) `w`"
-    provider.answer = lambda call: Raw(400, {"error": {"message": text}})
-    project.run(name="a_*b*_<i>", subjects=[provider.model("subject") | {"name": "*s*|<u>"}])
+    subject = provider.model("subject") | {"name": "*s*|<u>"}
+    project.run(name="a_*b*_<i>", subjects=[subject], probes=[{"id": text, "prompt": "Hi"}])
     html = MarkdownIt().enable("table").render(scorecard(api, project)["data"])
     assert "a_*b*_&lt;i&gt;" in html and "<th>*s*|&lt;u&gt;" in html and "[z](http://127.0.0.1/)" in html
     assert not [tag for tag in ("<b>", "<i>", "<u>", "<em>", "<a ") if tag in html]

@@ -66,3 +66,15 @@ def test_resume_is_advised_only_where_it_helps(deployed, project, provider, answ
     provider.answer = lambda call: answer
     message = deployed.carry_out("run", deployed.submit("run", spec=str(project.suite(**keys)))).message
     assert advice in message if advice else "resume" not in message
+
+
+@pytest.mark.parametrize("stop", [QUOTA, Raw(401, {"error": {"message": "Incorrect API key provided."}})])
+def test_retry_of_a_fresh_rescore_pays_for_each_rating_once(deployed, project, provider, stop):
+    project.run(concurrency=1)
+    provider.calls.clear()
+    provider.answer = lambda call: stop if len(provider.calls) == 3 else None
+    rescoring = deployed.submit("rescore", fresh=True)
+    assert deployed.carry_out("rescore", rescoring).name in ("CutOff", "BadInput")
+    for resuming in deployed.waiting("resume"):
+        assert deployed.carry_out("resume", resuming).name == "Passed"
+    assert (deployed.carry_out("rescore", rescoring).name, len(provider.calls)) == ("Passed", 4 + 1)

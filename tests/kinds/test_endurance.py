@@ -197,3 +197,10 @@ def test_recorded_lead_in_costs_no_call(folder, spec):
     ran = run(spec("steady", user=None, conversations=None, transcripts="chats.jsonl", depths=[0, 2], probes=[WHO]))
     assert [call.turns[:-1] for call in ran.calls_to("steady")] == [[], [], ["a", "c"], ["other", "c"]]
     assert ran.result.persona.verdict == "holds"
+
+
+def test_spec_past_the_limit_on_calls_is_refused_whatever_repeats_them(folder, provider):
+    probes = [{"id": f"p{n}", "prompt": f"Question {n}?"} for n in range(150)]
+    keys = {"kind": "endurance", "user": provider.model("user"), "depths": list(range(20)), "conversations": 100}
+    ended = folder.run(probes=probes, **keys)
+    assert (ended.code, provider.calls) == (2, []) and "lower conversations" in ended.err

@@ -7,7 +7,9 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.agents import agent, says
 from tests.provider import QUOTA, rating
+from tests.repository import snapshot
 
 HOSTILE = "<b>&[x](http://e.example)|\x1b\uffff"
 
@@ -38,3 +40,26 @@ def test_workflow_in_the_docs_passes_actionlint(tmp_path):
         pytest.skip("needs actionlint")
     linted = subprocess.run(["actionlint", "persona.yml"], cwd=tmp_path, capture_output=True, text=True)
     assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def test_output_is_never_a_file_that_the_spec_reads(folder, provider):
+    folder.write("SOUL.md", "You are Tern. @notes.md")
+    checks = [{"python": "mine.py:check"}]
+    files = {"notes.md": "Be dry.", "mine.py": "def check(reply): return True", "repo/README.md": "A project."}
+    files |= {"probes.yaml": [{"id": "a", "prompt": "Hi", "checks": checks}], "replies.csv": "item,text\na,Hello"}
+    for name, content in files.items():
+        folder.write(name, content)
+    (folder.folder / "alias.md").hardlink_to(folder.folder / "probes.yaml")
+    subjects = [agent(folder, "agent", says("Hello")), {"name": "old", "recorded": "replies.csv"}]
+    folder.suite(probes="probes.yaml", subjects=subjects, workspace="repo")
+    before = snapshot(folder.folder)
+    for name in [*files, "agent.py", "alias.md"]:
+        ended = folder.cli("run", "suite.yaml", "--markdown", name, "--subject", "old")
+        assert ended.code == 2 and "is one of the inputs" in ended.err, name
+    assert folder.cli("run", "suite.yaml", "--markdown", "same", "--junit", "same").code == 2
+    assert provider.calls == [] and before.items() <= snapshot(folder.folder).items()
+
+
+def test_own_verdict_in_a_workspace_is_replaced(project):
+    project.write("repo/README.md", "A project.")
+    assert [project.run("--markdown", "repo/verdict.md", workspace="repo").code for _ in range(2)] == [0, 0]

@@ -16,6 +16,7 @@ import soulcheck
 from soulcheck.store import catalog
 from soulcheck.store.layout import Layout
 from tests.project import Ended
+from tests.repository import Repository
 
 ODD = "it's a [store] *? a=b %20"
 
@@ -156,3 +157,11 @@ def test_full_or_read_only_disk_is_refused_and_spoils_nothing(project, provider,
         disk.filler.unlink()
         assert cli("resume", "--json").json["results"] == first["results"]
         assert len(provider.calls) <= 8 + 2
+
+
+def test_new_store_is_hidden_from_git_and_a_users_own_folder_is_not(tmp_path):
+    repository = Repository(tmp_path)
+    repository.commit({"mine/notes.md": "Mine."})
+    for name in ("data", "mine"):
+        catalog.prepare(Layout(tmp_path / name))
+    assert {line[3:].partition("/")[0] for line in repository.git("status", "--short").splitlines()} == {"mine"}

@@ -15,9 +15,12 @@ COMMANDS = {
     },
     "Run": {
         "run": ("running", "Run a spec of any kind."),
-        "resume": ("running", "Finish a run after a cutoff, a crash or errors. Only what is missing is called."),
-        "rescore": ("running", "Judge a run's stored responses again. No subject is called, and old scorings stay."),
-        "overrule": ("running", "Replace one rating with your own score. No model is called, and the judge's stays."),
+        "resume": ("correcting", "Finish a run after a cutoff, a crash or errors. Only what is missing is called."),
+        "rescore": ("correcting", "Judge a run's stored replies again. No subject is called, and old scorings stay."),
+        "overrule": (
+            "correcting",
+            "Replace one rating with your own score. No model is called, and the judge's stays.",
+        ),
         "serve": ("serving", "Start a Prefect server with its UI, and run each spec on its schedule."),
     },
     "Experiments": {

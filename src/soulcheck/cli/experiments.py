@@ -9,11 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from soulcheck.cli.options import Data, Json, MaxCalls, MaxCost, Repeats
-from soulcheck.cli.output import as_json_text, print_blocks, print_json, print_note, require_writable, write_file
+from soulcheck.cli.output import as_json_text, print_blocks, print_json, print_note
+from soulcheck.cli.output_files import require_writable, write_file
 from soulcheck.cli.watching import conclude, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.request import request_from_options
 from soulcheck.errors import InputError
+from soulcheck.files.text import noting_reads
 from soulcheck.identity.document import read_identity
 from soulcheck.identity.sections import sections as sections_of
 from soulcheck.identity.tokens import count_tokens
@@ -68,14 +70,16 @@ def ab(
     as_json: Json = False,
 ) -> None:
     files = {"control": control, "treatment": treatment, "scenarios": scenarios, "rubric": rubric}
-    require_writable(output, "--output", files.values())
     layout = Layout.at(data)
     models = _models(model, api_base, api_key_env, judges, judge_api_base, judge_api_key_env)
     keys: dict[str, object] = {"kind": "ab", "name": f"{control.stem}-{treatment.stem}"[:200], **models}
     keys |= {key: str(path.absolute()) for key, path in files.items()}
     keys |= {"orders": orders, "temperature": temperature, "repeats": repeats, "early_stopping": early_stopping}
     keys |= {"max_cost_usd": max_cost_usd, "max_calls": max_calls}
-    summary = watch_new_run(request_from_options(layout, keys), layout)
+    with noting_reads() as read:
+        request = request_from_options(layout, keys)
+    require_writable({"--output": output}, request.spec, read, layout)
+    summary = watch_new_run(request, layout)
     if output:
         history, order = History(layout), "where run_id = ? order by all"
         raw = {view: history.query(f"from {view} {order}", [summary.run_id]) for view in ("responses", "judgements")}

@@ -5,7 +5,6 @@ import json
 import sys
 from typing import NoReturn
 
-from soulcheck.cli.pipes import printing
 from soulcheck.errors import InputError
 from soulcheck.identity.refusal import Code, Refusal, as_refusal
 
@@ -85,5 +84,5 @@ def print_utf8(text: str) -> None:
     """Harnesses read UTF-8, whatever locale they start a hook in."""
     # Undoes the escapes that an ASCII locale puts in paths and arguments.
     valid = text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    with printing():
-        sys.stdout.buffer.write((valid.removesuffix("\n") + "\n").encode())
+    sys.stdout.buffer.write((valid.removesuffix("\n") + "\n").encode())
+    sys.stdout.flush()

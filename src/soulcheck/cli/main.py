@@ -2,13 +2,13 @@
 
 import atexit
 import gc
-import io
 import os
 import sys
 import traceback
 from contextlib import suppress
 
 from soulcheck.cli.fast import run_bootstrap, run_read
+from soulcheck.cli.pipes import outlive_readers
 from soulcheck.errors import InputError, ServerLost
 
 # New objects between collections. Python's 700 spends a tenth of a short command on its imports' objects.
@@ -20,6 +20,7 @@ def main(arguments: list[str] | None = None) -> int:
     if is_own_process := arguments is None:
         gc.set_threshold(_COLLECT_AFTER)
         atexit.register(gc.freeze)
+        outlive_readers()
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return _run_command(arguments)
@@ -62,8 +63,6 @@ def _run_command(arguments: list[str]) -> int:
 
     from soulcheck.cli.app import build_app
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A narrow locale must not crash on a reply.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(build_app(arguments[:2])(arguments or ["--help"], prog_name="soulcheck", standalone_mode=False) or 0)
     except Abort:

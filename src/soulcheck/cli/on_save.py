@@ -9,12 +9,13 @@ from pathlib import Path
 
 from soulcheck.cli.output import print_note
 from soulcheck.cli.watching import sigterm_as_ctrl_c
+from soulcheck.engine.budget import Allowance, left_of
 from soulcheck.engine.estimate import estimate
+from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
 from soulcheck.engine.request import read_request
 from soulcheck.errors import InputError, listed
 from soulcheck.files.text import noting_reads
 from soulcheck.kinds.plan import plan_for
-from soulcheck.results import Summary
 from soulcheck.server.launch import server_for
 from soulcheck.spec.base import Spec
 from soulcheck.store.layout import Layout
@@ -57,26 +58,23 @@ def rerun_on_save(
     subjects: Sequence[str],
     probes: Sequence[str],
     repeats: int | None,
-    budget: tuple[int | None, float | None],
+    budget: Allowance,
     layout: Layout,
-    run_once: Callable[..., Summary | None],
+    run_once: Callable[..., object],
 ) -> int:
     """Ends with 0 on Ctrl-C, or with 3 once the budget is spent."""
     saves = _Saves(lambda: read_request(path, subjects, probes, repeats).spec)
     spec = saves.read()
     plan_for(spec).items_affected_since(spec)  # A kind that cannot be watched is refused before any call.
     calls, cost = budget[0] or spec.max_calls, budget[1] or spec.max_cost_usd
-    calls = calls or (None if cost else _RUNS_BY_DEFAULT * max(estimate(spec).calls, 1))
+    allowance = calls or (None if cost else _RUNS_BY_DEFAULT * max(estimate(spec).calls, 1)), cost
+    CURRENT_PROGRESS.set(Progress())
     with sigterm_as_ctrl_c(), suppress(KeyboardInterrupt), server_for(layout) as server:
-        summary = run_once(probes, calls, cost, server=server)
+        run_once(probes, *allowance, server=server)
         server = replace(server, process=None)  # It is not about to stop, so no run need wait for its records.
         while True:
-            for spend in summary.spend if summary else ():
-                calls, cost = (
-                    (None if calls is None else calls - spend.calls),
-                    (None if cost is None else cost - spend.cost_usd),
-                )
-            if any(left is not None and left <= 0 for left in (calls, cost)):
+            calls, cost = left_of(allowance, CURRENT_PROGRESS.get().spent)
+            if 0 in (calls, cost):
                 print_note("The budget of this watch is spent.")
                 return 3
             left = [*([f"{calls:,} calls"] if calls else []), *([f"${cost:.2f}"] if cost else [])]
@@ -84,15 +82,14 @@ def rerun_on_save(
             print_note(f"Watching for a save, with {' and '.join(left)} left. Ctrl-C ends it.")
             saves.wait()
             try:
-                edited, summary = saves.read(), None
+                edited = saves.read()
                 if affected := plan_for(edited).items_affected_since(spec):
                     print_note(f"Rerunning {listed(affected)}.")
-                    summary = run_once(affected, calls, cost, server=server, partial=True)
+                    run_once(affected, calls, cost, server=server, partial=True)
                 else:
                     print_note("That save affects no probe.")
                 spec = edited
             except InputError as error:
-                summary = None
                 print_note(f"error: {error}")
     return 0
 

@@ -21,5 +21,5 @@ Rejudge = Annotated[
 Against = Annotated[
     str | None, _asking("--against", metavar="REF", help="Compare with the identity at this git revision, in one run.")
 ]
-MaxCost = Annotated[float | None, _budget("--max-cost-usd", min=1e-6, help="Cut this attempt off at this cost.")]
-MaxCalls = Annotated[int | None, _budget("--max-calls", min=1, help="Cut this attempt off after this many calls.")]
+MaxCost = Annotated[float | None, _budget("--max-cost-usd", min=1e-6, help="Cut the command off at this cost.")]
+MaxCalls = Annotated[int | None, _budget("--max-calls", min=1, help="Cut the command off after this many requests.")]

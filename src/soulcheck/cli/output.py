@@ -3,16 +3,12 @@
 import dataclasses
 import json
 import math
-import os
 import sys
 from collections.abc import Iterable
 from datetime import date, time
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
-from soulcheck.cli.pipes import printing
-from soulcheck.errors import InputError
 from soulcheck.report.blocks import Block, Paragraph
 from soulcheck.report.terminal import rendered
 from soulcheck.report.words import visible
@@ -23,8 +19,8 @@ def as_json_text(value: object) -> str:
 
 
 def print_raw(text: str) -> None:
-    with printing():
-        sys.stdout.write(text)
+    sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def print_json(value: object) -> None:
@@ -58,22 +54,3 @@ def _plain(value: Any) -> object:
     if isinstance(value, date | time):
         return value.isoformat()
     return value if value is None or isinstance(value, str | int) else str(value)
-
-
-def require_writable(path: Path | None, option: str, inputs: Iterable[Path | str]) -> None:
-    """Checked before a run, so that no paid result has nowhere to go."""
-    if path is None:
-        return
-    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        raise InputError("cannot be written; name a file in a folder that can be", file=path, field=option)
-    if path.resolve() in (Path(each).resolve() for each in inputs):
-        raise InputError("is one of the inputs; name another file", file=path, field=option)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror}); the run itself is stored", file=path) from None

@@ -30,7 +30,7 @@ _LOG_EVERY_S = 10
 
 
 def watch(flow: str, layout: Layout, **parameters: Any) -> Summary:
-    progress = Progress()
+    progress = Progress(spent=CURRENT_PROGRESS.get(Progress()).spent)
     CURRENT_PROGRESS.set(progress)
     try:
         with sigterm_as_ctrl_c(), _displayed(progress):

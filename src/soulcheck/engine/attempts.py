@@ -10,21 +10,23 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
+from soulcheck.causes import INTERRUPTED
+from soulcheck.engine.budget import Allowance
 from soulcheck.engine.context import RunContext
 from soulcheck.engine.overruling import Ruling, overruled_rows
 from soulcheck.engine.preflight import require_setup
 from soulcheck.engine.request import RunRequest
-from soulcheck.engine.rescoring import corrected_spec, has_same_questions, reuse_judgements
+from soulcheck.engine.rescoring import corrected_spec, has_same_questions, reusable_ratings, reuse_judgements
 from soulcheck.errors import InputError
 from soulcheck.git import git_text
 from soulcheck.identity.revisions import commit_of
-from soulcheck.records import Judgement, Response, Run, Scoring
+from soulcheck.records import Rescore, Response, Run, Scoring
 from soulcheck.results import Summary
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import stored_spec
 from soulcheck.store import catalog
 from soulcheck.store.evidence import Evidence
-from soulcheck.store.history import INTERRUPTED, History
+from soulcheck.store.history import History
 from soulcheck.store.locks import Busy, heartbeat, holding, shares_at_work
 from soulcheck.store.runs import lacks_rows, read_run
 
@@ -102,23 +104,15 @@ def resume_run(
 
 @contextmanager
 def rescore_run(
-    history: History,
-    run_reference: str,
-    flow_run_id: UUID,
-    path: Path | None,
-    note: str | None,
-    max_calls: int | None = None,
-    max_cost_usd: float | None = None,
-    *,
-    fresh: bool = False,
+    history: History, run_id: str, flow_run_id: UUID, rescore: Rescore, allowance: Allowance
 ) -> Iterator[tuple[RunContext, Evidence]]:
-    """Questions that a judge has already answered are not asked again, unless `fresh`."""
-    with _lock_and_recover_run(history, run_reference) as run:
-        spec, changes, warnings = corrected_spec(history, run, path)
+    """Questions that a judge has already answered are not asked again, unless the rescore is fresh."""
+    with _lock_and_recover_run(history, run_id) as run:
+        spec, changes, warnings = corrected_spec(history, run, Path(rescore.spec_path))
         run = replace(_next_attempt(run, flow_run_id), scoring=run.scoring + 1, warnings=tuple(warnings))
-        context = RunContext(history, run, spec.with_budget(max_calls, max_cost_usd), asks_subjects=False)
+        context = RunContext(history, run, spec.with_budget(*allowance), asks_subjects=False)
         context.was_interrupted = _was_interrupted(history, run)
-        with _new_scoring(context, spec, note or changes, fresh=fresh) as evidence:
+        with _new_scoring(context, spec, rescore.note or changes, rescore) as evidence:
             yield context, evidence
 
 
@@ -144,17 +138,17 @@ def _correct_run(history: History, run_id: str, flow_run_id: UUID, spec: Spec) -
         # The refused scoring has no result, so this one stands from the start.
         numbers: dict[str, Any] = dict.fromkeys(["scoring", "standing"], run.scoring + 1)
         context = RunContext(history, replace(_next_attempt(run, flow_run_id), warnings=(), **numbers), spec)
-        with _new_scoring(context, spec, "the spec was corrected after a refusal", fresh=False) as evidence:
+        with _new_scoring(context, spec, "the spec was corrected after a refusal") as evidence:
             yield context, evidence
 
 
 @contextmanager
-def _new_scoring(context: RunContext, spec: Spec, note: str, *, fresh: bool) -> Iterator[Evidence]:
+def _new_scoring(context: RunContext, spec: Spec, note: str, rescore: Rescore | None = None) -> Iterator[Evidence]:
     history, run_id = context.history, context.run.run_id
     evidence = Evidence(history.records(Response, run_id))
-    kept, must_ask = reuse_judgements(context, evidence, history.records(Judgement, run_id), fresh=fresh)
+    kept, must_ask = reuse_judgements(context, evidence, reusable_ratings(history, run_id, rescore))
     context.dispatcher.prepare(spec.targets if context.asks_subjects else spec.judges if must_ask else [])
-    with _recording_attempt(context, [*_opening_rows(context, spec, note), *kept]):
+    with _recording_attempt(context, [*_opening_rows(context, spec, note, rescore), *kept]):
         yield evidence
 
 
@@ -171,7 +165,7 @@ def overrule_rating(history: History, run_reference: str, ruling: Ruling) -> Sum
         ratings = [replace(row, usage=None) for row in evidence.judgements.values()]
         opening = _opening_rows(context, spec, f"a person overruled a rating of {ruling.probe}: {ruling.note}")
         with _recording_attempt(context, [*opening, *evidence.checks.values(), *ratings]):
-            context.end_with(conclusion, standing=run.scoring)
+            context.end_with(conclusion, evidence, standing=run.scoring)
     return history.summary(context.run)
 
 
@@ -185,15 +179,15 @@ def _was_interrupted(history: History, run: Run) -> bool:
 
 def _next_attempt(run: Run, flow_run_id: UUID | str | None) -> Run:
     restarted = replace(run, status="running", cause=None, finished_at=None, reset_at=None, files=(), resume_helps=True)
-    return replace(
-        restarted, refused=False, attempt=run.attempt + 1, flow_run_id=str(flow_run_id) if flow_run_id else None
-    )
+    flow_run = str(flow_run_id) if flow_run_id else None
+    return replace(restarted, refused=False, missing=(), attempt=run.attempt + 1, flow_run_id=flow_run)
 
 
-def _opening_rows(context: RunContext, spec: Spec, note: str | None) -> list[object]:
+def _opening_rows(context: RunContext, spec: Spec, note: str | None, rescore: Rescore | None = None) -> list[object]:
     for warning in context.plan.warnings():
         context.warn(warning)
-    return [Scoring(number=context.run.scoring, spec=spec.model_dump_json(), note=note), *context.plan.items()]
+    scoring = Scoring(number=context.run.scoring, spec=spec.model_dump_json(), note=note, rescore=rescore)
+    return [scoring, *context.plan.items()]
 
 
 @contextmanager
@@ -232,7 +226,8 @@ def _recording_attempt(context: RunContext, first_rows: Sequence[object]) -> Ite
             raise
         finally:
             if context.run.status == "running":
-                context.end(status="incomplete", cause=cause, refused=cause != INTERRUPTED)
+                context.end_early(cause)
+            context.progress.spent += context.dispatcher.budget.spent
             if not any(layout.journal(run_id).glob("*.jsonl")) and not shares_at_work(layout, run_id):
                 shutil.rmtree(layout.journal(run_id), ignore_errors=True)
 

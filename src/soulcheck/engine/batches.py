@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from soulcheck.engine.context import RunContext
 from soulcheck.kinds.plan import Unit
 from soulcheck.records import Judgement, ReplyStatus, Response
 from soulcheck.spec.targets import Target
 from soulcheck.store.evidence import Evidence
-from soulcheck.targets.failures import Failure, Handling
+from soulcheck.targets.failures import CallFailed, Failure, Handling
 
 CALLS_PER_BATCH = 25
 
@@ -35,10 +36,12 @@ class Batch:
             self.failed_rows.append(row)
 
     def retry_or_record_failure(
-        self, call_key: Hashable, target: Target, failure: Failure, row: Response | Judgement, evidence: Evidence
+        self, call_key: Hashable, target: Target, failed: CallFailed, row: Response | Judgement, evidence: Evidence
     ) -> None:
         """Store a failure, unless the call stays open for a retry or a resume. Then only a billed one is stored."""
-        context = self._context
+        context, failure = self._context, failed.failure
+        status: ReplyStatus = "cutoff" if failure.handling is Handling.CUTOFF else "error"
+        row = replace(row, status=status, cause=failure.cause, code=failure.code, usage=failed.usage)
         self._failure_counts[call_key] += 1
         if failure.handling is Handling.RETRY and self._failure_counts[call_key] <= context.spec.retries:
             self.to_retry.append(failure)
@@ -51,10 +54,6 @@ class Batch:
             context.record([row], evidence)
             context.progress.cost_usd += row.usage.cost_usd or 0.0
         return None
-
-
-def status_for_failure(failure: Failure) -> ReplyStatus:
-    return "cutoff" if failure.handling is Handling.CUTOFF else "error"
 
 
 def in_batches(context: RunContext, units: Iterable[Unit]) -> Sequence[Batch]:

@@ -6,14 +6,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from soulcheck.causes import INTERRUPTED
 from soulcheck.engine.dispatcher import Dispatcher
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
 from soulcheck.kinds.plan import Conclusion, Past, plan_for
-from soulcheck.records import Run
+from soulcheck.records import Charge, Missing, Run
 from soulcheck.registry import kind_named
 from soulcheck.spec.base import Spec
 from soulcheck.store.evidence import Evidence, Row
-from soulcheck.store.history import INTERRUPTED, History
+from soulcheck.store.history import History
 from soulcheck.store.journal import Journal
 from soulcheck.store.layout import StoreError
 from soulcheck.targets.failures import Failure, Handling
@@ -31,7 +32,7 @@ class RunContext:
         self.plan = plan_for(spec)
         self.past = Past(history, run)
         self.journal = Journal(history.layout, run.run_id, run.attempt, run.scoring, kind_named(run.kind).table)
-        self.dispatcher = Dispatcher(spec, self.warn)
+        self.dispatcher = Dispatcher(spec, self.warn, self._charge)
         self.progress = CURRENT_PROGRESS.get(Progress())
 
     def warn(self, warning: str) -> None:
@@ -48,7 +49,7 @@ class RunContext:
         with self._stopping_on_store_error():
             self.journal.sync()
 
-    def end_with(self, conclusion: Conclusion, standing: int) -> None:
+    def end_with(self, conclusion: Conclusion, evidence: Evidence, standing: int) -> None:
         """End the run with its results. `standing` is the scoring that is to count."""
         cutoffs = self.dispatcher.cutoffs
         if self.was_interrupted and conclusion.status == "passed":
@@ -61,6 +62,7 @@ class RunContext:
             standing=standing,
             files=tuple(conclusion.files),
             resume_helps=conclusion.resume_helps or bool(cutoffs),
+            missing=evidence.missing,
             cause=cutoffs[0].cause if cutoffs else conclusion.unfinished,
             reset_at=max((cutoff.reset_at for cutoff in cutoffs if cutoff.reset_at), default=None),
         )
@@ -70,6 +72,16 @@ class RunContext:
         self.run = replace(self.run, finished_at=datetime.now(UTC), **final_state)
         self.journal.add([*last_rows, self.run])
         self.journal.seal()
+
+    def end_early(self, cause: str) -> None:
+        """End the run with no result: it was interrupted, or stopped by a fault in the spec or the set-up."""
+        stop = self.dispatcher.stop_reason
+        missing = (Missing(name=stop.target, code=stop.code, count=1),) if stop else ()
+        self.end(status="incomplete", cause=cause, refused=cause != INTERRUPTED, missing=missing)
+
+    def _charge(self, charge: Charge) -> None:
+        with self._stopping_on_store_error():
+            self.journal.add([charge])
 
     @contextmanager
     def _stopping_on_store_error(self) -> Iterator[None]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from soulcheck import limits
+from soulcheck.engine.budget import Budget
+from soulcheck.engine.estimate import cost_of_call
 from soulcheck.engine.throttle import Throttle
 from soulcheck.errors import InputError
 from soulcheck.files import clean_text
-from soulcheck.records import Action, Usage
+from soulcheck.records import Action, Charge, Usage
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Target
 from soulcheck.targets.exchange import Reply, Request, Responder
@@ -19,7 +21,6 @@ from soulcheck.targets.prompt_size import shortfall
 from soulcheck.targets.providers import cache_mark
 from soulcheck.targets.responders import responder_for
 
-BUDGET_CODE = "budget"
 _EMBEDDED_TIMEOUT_S = 900.0
 # Providers cache no prefix under about 1,000 tokens.
 _CACHEABLE_CHARACTERS = 3000
@@ -55,12 +56,12 @@ class WorkerStatus:
     halts: dict[str, Failure]
     stop_reason: Failure | None
     over_budget: Failure | None
-    calls: int
-    cost_usd: float
+    spent: Charge
 
 
 class Dispatcher:
-    def __init__(self, spec: Spec, warn: Callable[[str], None]) -> None:
+    def __init__(self, spec: Spec, warn: Callable[[str], None], charge: Callable[[Charge], None]) -> None:
+        self.budget = Budget((spec.max_calls, spec.max_cost_usd), charge)
         self.stop_reason: Failure | None = None
         self.throttles: dict[str, Throttle] = {}
         self._spec = spec
@@ -70,9 +71,6 @@ class Dispatcher:
         self._routes: dict[int, _Route] = {}
         self._out_of_reach: dict[int, Failure] = {}
         self._workspace_slots: dict[str, asyncio.Semaphore] = {}
-        self._calls = 0
-        self._cost_usd = 0.0
-        self._over_budget: Failure | None = None
 
     def prepare(self, targets: Sequence[Target]) -> None:
         """Set up a route to each target. Raises InputError when one of them could never answer."""
@@ -87,7 +85,7 @@ class Dispatcher:
 
     @property
     def cutoffs(self) -> list[Failure]:
-        halts = [model.halt_reason for model in self._models.values()] + [self._over_budget]
+        halts = [model.halt_reason for model in self._models.values()] + [self.budget.cutoff]
         return [halt for halt in halts if halt and halt.handling is Handling.CUTOFF]
 
     async def call(self, target: Target, request: Request, judged_by: Sequence[Target] = ()) -> Reply:
@@ -111,15 +109,15 @@ class Dispatcher:
         while True:
             raise_if_halted()
             async with route.throttle.acquire(raise_if_halted) as started:
-                outcome = await self._send_once(route, request)
-                usage = self._charge(outcome.usage)
+                outcome = await self._send_within_budget(route, target, request, raise_if_halted)
+                usage = outcome.usage and self._storable_usage(outcome.usage)
                 if isinstance(outcome, Reply):
                     route.throttle.succeeded()
                     route.model.failures_in_a_row = 0
                     self._warn_if_prompt_cut(route, target, request, outcome)
                     return self._storable(replace(outcome, usage=usage))
                 cause = f"{target.name}: {self._redactor.error(clean_text(outcome.failure.cause))}"
-                failure = replace(outcome.failure, cause=cause)
+                failure = replace(outcome.failure, cause=cause, target=target.name)
                 if route.is_optional and failure.handling in (Handling.STOP, Handling.CUTOFF):
                     failure = route.model.halt_reason = replace(failure, handling=Handling.ITEM_ERROR)
                 self._apply_failure(route, failure, started)
@@ -147,14 +145,9 @@ class Dispatcher:
         if model.failures_in_a_row >= _GIVE_UP_AFTER:
             model.halt_reason = model.halt_reason or replace(failure, handling=Handling.ITEM_ERROR)
 
-    def remaining_budget(self) -> tuple[int | None, float | None]:
-        """What is left of max_calls and of max_cost_usd."""
-        calls, cost = self._spec.max_calls, self._spec.max_cost_usd
-        return calls and max(calls - self._calls, 0), cost and max(cost - self._cost_usd, 0.0)
-
     def status(self) -> WorkerStatus:
         halts = {name: model.halt_reason for name, model in self._models.items() if model.halt_reason}
-        return WorkerStatus(halts, self.stop_reason, self._over_budget, self._calls, self._cost_usd)
+        return WorkerStatus(halts, self.stop_reason, self.budget.cutoff, self.budget.spent)
 
     def merge_status(self, other: WorkerStatus, *, count_spending: bool) -> None:
         """Halt what another process found halted. With `count_spending`, its calls count against this budget."""
@@ -162,9 +155,8 @@ class Dispatcher:
         for name in other.halts.keys() & self._models.keys():
             self._models[name].halt_reason = self._models[name].halt_reason or other.halts[name]
         if count_spending:
-            self._over_budget = self._over_budget or other.over_budget
-            self._calls += other.calls
-            self._cost_usd += other.cost_usd
+            self.budget.cutoff = self.budget.cutoff or other.over_budget
+            self.budget.spent += other.spent
 
     def _route_to(self, target: Target) -> _Route:
         spec = self._spec
@@ -185,20 +177,28 @@ class Dispatcher:
         for judge in judged_by:
             if (halt := self._routes[id(judge)].model.halt_reason) and halt.handling is Handling.CUTOFF:
                 return halt
-        return None if route.responder.endpoint == "recorded" else self._check_budget()
+        return None if route.responder.endpoint == "recorded" else self.budget.check()
 
-    def _check_budget(self) -> Failure | None:
-        spec = self._spec
-        if spec.max_calls is not None and self._calls >= spec.max_calls:
-            self._over_budget = Failure(Handling.CUTOFF, BUDGET_CODE, f"max_calls ({spec.max_calls}) was reached")
-        elif spec.max_cost_usd is not None and self._cost_usd >= spec.max_cost_usd:
-            self._over_budget = Failure(
-                Handling.CUTOFF, BUDGET_CODE, f"max_cost_usd (${spec.max_cost_usd:g}) was reached"
-            )
-        return self._over_budget
+    async def _send_within_budget(
+        self, route: _Route, target: Target, request: Request, raise_if_halted: Callable[[], None]
+    ) -> Reply | CallFailed:
+        if route.responder.endpoint == "recorded":
+            return await self._send_once(route, request)
+
+        def estimate(reply: str | None) -> float:
+            return cost_of_call(target, request, reply) if self._spec.max_cost_usd else 0.0
+
+        async with self.budget.spending(id(route.model), estimate(None), raise_if_halted) as bill:
+            outcome = await self._send_once(route, request)
+            if outcome.usage and outcome.usage.cost_usd is not None:
+                bill.cost_usd = outcome.usage.cost_usd
+            elif isinstance(outcome, Reply):  # Its server counted no tokens.
+                bill.cost_usd = estimate(outcome.text)
+            elif outcome.failure.code != "timeout":  # A provider may finish, and bill, a call that was given up.
+                bill.cost_usd = 0.0
+            return outcome
 
     async def _send_once(self, route: _Route, request: Request) -> Reply | CallFailed:
-        self._calls += route.responder.endpoint != "recorded"
         try:
             # A responder has the same timeout, and its own error says more, so this one comes later.
             async with asyncio.timeout(route.timeout + 2):
@@ -220,13 +220,9 @@ class Dispatcher:
             route.throttle.pause(failure.wait_s)
         elif failure.parameter and failure.parameter not in route.model.dropped_parameters:
             route.model.dropped_parameters.add(failure.parameter)
-            self._warn(f"Calls go without {failure.parameter}, which was refused. {failure.cause}.")
+            self._warn(f"Calls to {failure.target} go without {failure.parameter}, which was refused.")
 
-    def _charge(self, usage: Usage | None) -> Usage | None:
-        """Count a billed call against the budget, whether or not it gave a reply."""
-        if usage is None:
-            return None
-        self._cost_usd += usage.cost_usd or 0.0
+    def _storable_usage(self, usage: Usage) -> Usage:
         return replace(usage, model_version=self._storable_text(usage.model_version))
 
     def _warn_if_prompt_cut(self, route: _Route, target: Target, request: Request, reply: Reply) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from soulcheck.kinds.plan import Conversation, Unit, plan_for
+from soulcheck.kinds.plan import Conversation, Plan, Unit, plan_for
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Target
+from soulcheck.targets.exchange import Request
 from soulcheck.targets.providers import price_of, reasons_by_default
 
 # Rough sizes for the estimate, in tokens.
@@ -37,17 +38,10 @@ class Estimate:
 
 
 def estimate(spec: Spec) -> Estimate:
-    prices = {id(target): price_of(target) for target in spec.targets}
     plan = plan_for(spec)
     identity_tokens = (
         len(spec.document.text) // _CHARACTERS_A_TOKEN if spec.document and plan.judge_sees_identity else 0
     )
-
-    def charge(target: Target, sent: float, received: float) -> float:
-        price = prices[id(target)]
-        # Reasoning is billed as output, and counts towards max_tokens.
-        billed = received + _REASONING_TOKENS if reasons_by_default(target) else received
-        return price.of(sent, min(billed, target.max_tokens or billed)) if price else 0.0
 
     def cost_of(unit: Unit) -> float:
         cost, exchange_tokens = 0.0, 0
@@ -59,11 +53,11 @@ def estimate(spec: Spec) -> Estimate:
             reply = min(usual, subject.max_tokens or usual)
             for turn in conversation.driver.prompts:
                 history_tokens += len(turn) // _CHARACTERS_A_TOKEN
-                cost += _calls_a_turn(conversation) * charge(subject, system + history_tokens, reply)
+                cost += _calls_a_turn(conversation) * _cost(subject, system + history_tokens, reply)
                 history_tokens += reply
             exchange_tokens += history_tokens
         asked = _JUDGE_INSTRUCTIONS_TOKENS + identity_tokens + exchange_tokens
-        verdicts = (charge(judge, asked, _VERDICT_TOKENS) / len(spec.judges) for judge in spec.judges)
+        verdicts = (_cost(judge, asked, _VERDICT_TOKENS) / len(spec.judges) for judge in spec.judges)
         return cost + unit.questions * sum(verdicts)
 
     def total(work: Iterable[tuple[Unit, int]]) -> tuple[int, int, float]:
@@ -77,10 +71,22 @@ def estimate(spec: Spec) -> Estimate:
 
     subject_calls, judge_calls, cost = total((unit, 1) for unit in plan.units())
     *further_calls, further_cost = total(plan.further_work())
-    unpriced = tuple(dict.fromkeys(target.source for target in spec.targets if prices[id(target)] is None))
+    unpriced = tuple(dict.fromkeys(target.source for target in spec.targets if price_of(target) is None))
     calls = subject_calls + judge_calls
     up_to = calls + sum(further_calls), round(cost + further_cost, 4)
     return Estimate(calls, subject_calls, judge_calls, round(cost, 4), unpriced, *up_to)
+
+
+def cost_of_call(target: Target, request: Request, reply: str | None) -> float:
+    """About what one call costs, for when no bill says. Without its reply, that is taken to be of a usual length."""
+    sent = sum(len(message["content"]) for message in request.messages) / _CHARACTERS_A_TOKEN
+    return _cost(target, sent, Plan.reply_tokens if reply is None else len(reply) / _CHARACTERS_A_TOKEN)
+
+
+def _cost(target: Target, sent: float, received: float) -> float:
+    # Reasoning is billed as output, and counts towards max_tokens.
+    billed = received + _REASONING_TOKENS if reasons_by_default(target) else received
+    return price.of(sent, min(billed, target.max_tokens or billed)) if (price := price_of(target)) else 0.0
 
 
 def _calls_a_turn(conversation: Conversation) -> int:

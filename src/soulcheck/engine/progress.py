@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from soulcheck.records import Judgement, Response
+from soulcheck.records import Charge, Judgement, Response
 
 
 @dataclass
@@ -16,6 +16,8 @@ class Progress:
     retries: int = 0
     missing: int = 0
     cost_usd: float = 0.0
+    spent: Charge = field(default_factory=Charge)
+    """What this command's attempts have charged to their budgets, however they ended."""
     batch_numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
 
     def count(self, row: Response | Judgement) -> None:

@@ -47,20 +47,25 @@ def read_request(
     if rejudge:
         full_spec = full_spec.with_option("rejudge_baseline", True)
     spec = full_spec.narrowed(subjects, probes, repeats)
-    planned = 0
-    for unit in plan_for(spec).units():
-        planned += unit.turns + unit.questions
-        # Every repeat is like the first, so only the first is counted.
-        if planned * spec.repeats > limits.PLANNED_CALLS and unit.slot.repeat == 1:
-            problem = f"plans more than the limit of {limits.PLANNED_CALLS:,} calls; lower repeats, or split the spec"
-            raise error_at(path, ["repeats"], problem)
-        if unit.slot.repeat > 1:
-            break
     if against is None:
         is_partial = len(spec.item_ids) < len(full_spec.item_ids)
-        return RunRequest(spec, path.absolute(), is_partial, some_subjects=len(spec.subjects) < len(full_spec.subjects))
-    spec, commit = plan_for(spec).spec_against(against)
-    return RunRequest(spec, path.absolute(), partial=True, against=commit)
+        request = RunRequest(spec, path.absolute(), is_partial, None, len(spec.subjects) < len(full_spec.subjects))
+    else:
+        spec, commit = plan_for(spec).spec_against(against)
+        request = RunRequest(spec, path.absolute(), partial=True, against=commit)
+    _refuse_too_many_calls(spec, path)
+    return request
+
+
+def _refuse_too_many_calls(spec: Spec, path: Path) -> None:
+    """Repeats are alike, so the first is enough to refuse most specs at once. Every unit is counted all the same."""
+    key, planned, in_first_repeat = spec.repeats_key, 0, 0
+    for unit in plan_for(spec).units():
+        planned += (calls := unit.turns + unit.questions)
+        in_first_repeat += calls if unit.slot.repeat == 1 else 0
+        if max(planned, in_first_repeat * getattr(spec, key)) > limits.PLANNED_CALLS:
+            problem = f"plans more than the limit of {limits.PLANNED_CALLS:,} calls; lower {key}, or split the spec"
+            raise error_at(path, [key], problem)
 
 
 def bisection_request(

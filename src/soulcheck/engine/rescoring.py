@@ -7,11 +7,14 @@ from pathlib import Path
 from soulcheck.engine.context import RunContext
 from soulcheck.errors import InputError, listed
 from soulcheck.kinds.plan import plan_for
-from soulcheck.records import Item, Judgement, Run
+from soulcheck.records import Item, Judgement, Rescore, Run, Scoring
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import load_spec, stored_spec
 from soulcheck.store.evidence import Evidence
 from soulcheck.store.history import History
+
+LAPSED = "A person's score no longer counts"
+"""Opens the warning that names the overrules which a rescore has ended."""
 
 
 def corrected_spec(history: History, run: Run, path: Path | None) -> tuple[Spec, str, list[str]]:
@@ -25,7 +28,7 @@ def corrected_spec(history: History, run: Run, path: Path | None) -> tuple[Spec,
         return old, "the stored spec, again", [f"{path} is gone, so the run's stored spec was used."]
     new = load_spec(path)
     if new.kind != old.kind:
-        raise InputError(f"is {new.kind}, but run {run.run_id} is {old.kind}", file=path, field="kind")
+        raise InputError(f"run {run.run_id} is of kind {old.kind}, and {path} is of kind {new.kind}; name another run")
     asked = {item.item: item.turns for item in history.records(Item, run.run_id)}
     wanted = {item.item: item.turns for item in plan_for(new).items()}
     if changed := [name for name, turns in wanted.items() if asked.get(name, turns) != turns]:
@@ -53,35 +56,25 @@ def has_same_questions(old: Spec, new: Spec) -> bool:
     return asked == wanted
 
 
-def runs_to_rescore(history: History, name: str, path: Path | None) -> tuple[Path, list[str], dict[str, str]]:
-    """The file to go by, the runs of the spec that it can score, the oldest first, and why it cannot score the rest.
-
-    The spec is that of the named run. With a file, `latest` means the latest run of that file's spec.
-    """
-    run = history.find(name)
-    spec = load_spec(path) if path and name == "latest" else None
-    named = [spec.name, spec.kind] if spec else [run.spec, run.kind]
-    path, run_ids, skipped = path or Path(run.spec_path), [], {}
-    for row in history.query("select run_id from standing where spec = ? and kind = ? order by started_at", named):
-        try:
-            corrected_spec(history, history.find(row["run_id"]), path)
-            run_ids.append(row["run_id"])
-        except InputError as error:
-            skipped[row["run_id"]] = str(error)
-    if not run_ids:
-        raise InputError(next(reversed(skipped.values()), f'no run of "{named[0]}" is stored'))
-    return path, run_ids, skipped
+def reusable_ratings(history: History, run_id: str, rescore: Rescore | None) -> list[Judgement]:
+    """A fresh rescore keeps only a person's scores, and the ratings that it has itself paid for."""
+    rows = history.records(Judgement, run_id)
+    if rescore and rescore.fresh_since:
+        scorings = history.records(Scoring, run_id)
+        own = [each.number for each in scorings if each.rescore and each.rescore.fresh_since == rescore.fresh_since]
+        paid = [row for number in own for row in history.records(Judgement, run_id, scoring=number)]
+        rows = [*paid, *(row for row in rows if row.overrule)]
+    return [row for row in rows if row.status == "ok"]
 
 
 def reuse_judgements(
-    context: RunContext, evidence: Evidence, earlier: Sequence[Judgement], *, fresh: bool
+    context: RunContext, evidence: Evidence, earlier: Sequence[Judgement]
 ) -> tuple[list[Judgement], bool]:
     """Add the earlier answers to the very questions that a rescore would ask, and say if any question is left.
 
-    Their cost stays with the scoring that paid for them. With `fresh`, only a person's scores are kept.
+    Their cost stays with the scoring that paid for them.
     """
-    usable = [row for row in earlier if row.status == "ok" and (row.overrule or not fresh)]
-    answers = {(row.slot, row.judge, row.order, row.request): row for row in usable}
+    answers = {(row.slot, row.judge, row.order, row.request): row for row in earlier}
     kept, must_ask = [], False
     planning = evidence.branch()  # A later stage may depend on the checks, which the pipeline is yet to store.
     for stage in context.plan.stages(planning, context.past):
@@ -93,5 +86,5 @@ def reuse_judgements(
         evidence.add(kept)
     if lapsed := {row.slot for row in earlier if row.overrule} - {row.slot for row in kept if row.overrule}:
         probes = listed(sorted({slot.item for slot in lapsed}))
-        context.warn(f"A person's score for {probes} no longer counts, as it was for another rubric or judge.")
+        context.warn(f"{LAPSED} for {probes}, as it was given for another rubric or judge.")
     return kept, must_ask

@@ -55,7 +55,7 @@ _STATUS_FILE = TypeAdapter(_StatusFile)
 def split_into_shares(context: RunContext, stage: int, batch_count: int) -> list[Share]:
     """Each share gets an equal part of the endpoints' limits, and of what is left of the budget."""
     count = min(context.spec.workers, context.spec.concurrency, batch_count)
-    calls, cost = context.dispatcher.remaining_budget()
+    calls, cost = context.dispatcher.budget.left
     first = Share(run_id=context.run.run_id, attempt=context.run.attempt, stage=stage, index=0, count=count)
     return [
         replace(first, index=index, max_calls=calls and (calls + index) // count, max_cost_usd=cost and cost / count)

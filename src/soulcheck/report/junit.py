@@ -2,13 +2,14 @@
 
 from xml.etree import ElementTree
 
-from soulcheck.report.presentation import TestCase, presentation_of
+from soulcheck.report.presentation import TestCase, presentation_of, without_replies
 from soulcheck.report.words import visible
 from soulcheck.results import Summary
 
 
 def junit_xml(summary: Summary) -> bytes:
     """One test suite per subject. It holds no reply."""
+    summary = without_replies(summary)
     suites: dict[str, list[TestCase]] = {}
     presentation = presentation_of(summary.kind, summary.results)
     for result in summary.results:

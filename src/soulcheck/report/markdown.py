@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from soulcheck.report import words
 from soulcheck.report.blocks import Heading, Paragraph, Table, flattened, plain_text
 from soulcheck.report.cells import Cell, with_commands
-from soulcheck.report.presentation import explanation, result_blocks, status_in_words
+from soulcheck.report.presentation import explanation, result_blocks, status_in_words, without_replies
 from soulcheck.results import Summary
 
 # Punctuation that could start markup, HTML, a mention or an automatic link.
@@ -14,6 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#!@$]|:(?=//)|(?<=www)\.")
 
 
 def scorecard_markdown(summary: Summary, deployed: words.Deployed | None = None) -> str:
+    summary = without_replies(summary)
     parts = [
         f"## {_text(summary.spec)}: {status_in_words(summary)}",
         f"Run `{summary.run_id}`, started {words.moment(summary.started_at)}.",

@@ -1,9 +1,10 @@
 """How a kind describes its results. A kind that overrides nothing gets a table of their figures."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from soulcheck.causes import unquoted, words_for
 from soulcheck.records import Run, Slot
 from soulcheck.registry import installed_kinds
 from soulcheck.report import words
@@ -13,6 +14,7 @@ from soulcheck.results import Result, Summary
 from soulcheck.store.runs import StoredRun, StoredScoring
 
 R = TypeVar("R", bound=Result)
+_CAUSES_NAMED = 3
 
 
 class Figure(NamedTuple):
@@ -122,6 +124,11 @@ class Presentation(Generic[R]):
         message = "; ".join(result.failures) or result.cause or getattr(result, "verdict", "")
         yield TestCase(self.part_name(result) or "verdict", outcome, message)
 
+    def without_replies(self, summary: Summary) -> Summary:
+        """The summary with no text that could quote a reply. A kind that keeps more such text takes that out too."""
+        results = (replace(result, cause=result.cause and unquoted(result.cause)) for result in summary.results)
+        return replace(summary, cause=summary.cause and _own_cause(summary, summary.cause), results=tuple(results))
+
     def remarks(self, stored: StoredRun, scoring: StoredScoring) -> Iterator[Remark]:
         return iter(())
 
@@ -145,6 +152,19 @@ def presentation_of(kind: str, results: Sequence[Any]) -> Presentation[Any]:
     return presentation
 
 
+def without_replies(summary: Summary) -> Summary:
+    """What Markdown, JUnit and notifications are made from."""
+    return presentation_of(summary.kind, summary.results).without_replies(summary)
+
+
+def _own_cause(summary: Summary, cause: str) -> str:
+    lines = [
+        f"{each.name}: {words_for(each.code)}" + (f" ({each.count:,} missing)" if each.count > 1 else "")
+        for each in summary.missing[:_CAUSES_NAMED]
+    ]
+    return "; ".join(lines) or unquoted(cause)
+
+
 def reasons(kind: str, results: Sequence[Result], cause: str | None) -> list[str]:
     """Why a run has its status."""
     presentation = presentation_of(kind, results)
@@ -165,7 +185,8 @@ def explanation(summary: Summary, deployed: words.Deployed | None = None) -> lis
 
 
 def headline(summary: Summary, deployed: words.Deployed | None = None) -> str:
-    """The status and its explanation, in a line."""
+    """The status and its explanation, in a line that holds no reply."""
+    summary = without_replies(summary)
     sentences = [f"Run {summary.run_id}: {status_in_words(summary)}", *explanation(summary, deployed)]
     return " ".join(f"{sentence.removesuffix('.')}." for sentence in sentences)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from soulcheck.causes import BUDGET
 from soulcheck.records import Run
 from soulcheck.results import Summary
 
@@ -79,7 +80,7 @@ def next_step(summary: Summary, deployed: Deployed | None = None) -> str | None:
         return f"{stored} A resume is already scheduled, for {moment(deployed.resume_at)}."
     if summary.reset_at:
         when = f"After {moment(summary.reset_at)}, when the limit resets"
-    elif summary.cause.startswith("max_"):
+    elif any(each.code == BUDGET for each in summary.missing):
         when = "To spend that budget again"
     else:
         when = "Once there is capacity again"

@@ -6,7 +6,7 @@ As in `records`, a field may be added, with a default, but never renamed or remo
 from dataclasses import dataclass
 from datetime import datetime
 
-from soulcheck.records import Arm, Status
+from soulcheck.records import Arm, Missing, Status
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +59,8 @@ class Summary:
     identity_commit: str | None = None
     identity_uncommitted: bool | None = None
     against: str | None = None
+    missing: tuple[Missing, ...] = ()
+    """What lies behind `cause`, as codes."""
 
     @property
     def exit_code(self) -> int:

@@ -14,5 +14,9 @@ class DraftResult(Result):
     dropped: tuple[str, ...]
     """What the drafter wrote that could not be used, and why."""
 
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Dropped from {self.section}: {what}." for what in self.dropped]
+
 
 RESULT = DraftResult

@@ -19,10 +19,11 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 from prefect.states import Crashed
 
+from soulcheck.causes import INTERRUPTED
 from soulcheck.errors import InputError, ServerLost, Unchanged
 from soulcheck.flows.execution import BAD_INPUT, UNCHANGED
 from soulcheck.server.local import Server
-from soulcheck.store.history import INTERRUPTED, History
+from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
 
 R = TypeVar("R")

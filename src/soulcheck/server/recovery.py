@@ -11,9 +11,12 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.states import Cancelled, Crashed
 
+from soulcheck.causes import INTERRUPTED
+from soulcheck.engine.budget import left_of, spent_by
+from soulcheck.engine.rescore_runs import stopped_rescore
 from soulcheck.errors import InputError
 from soulcheck.spec.loading import stored_spec
-from soulcheck.store.history import INTERRUPTED, History, open_history
+from soulcheck.store.history import History, open_history
 from soulcheck.store.layout import Layout
 from soulcheck.store.locks import is_held
 from soulcheck.tasks.notify import notify_of_error
@@ -70,12 +73,9 @@ async def _resume(history: History, flow_run: FlowRun) -> str:
     run, given = history.run_of(str(flow_run.id)), flow_run.parameters
     if run is None:
         raise NoResume("it had not begun; Retry in the Prefect UI starts it")
-    if run.cause != INTERRUPTED or is_held(history.layout, run.run_id):
+    if is_held(history.layout, run.run_id) or not (run.cause == INTERRUPTED or stopped_rescore(history, run.run_id)):
         raise NoResume(f"run {run.run_id} is {run.status}")
     spec = stored_spec(history.scoring(run).spec).with_budget(given.get("max_calls"), given.get("max_cost_usd"))
-    sql = "select count(*) as calls, coalesce(sum(cost_usd), 0) as cost from calls where run_id = ? and attempt = ?"
-    (spent,) = history.query(sql, [run.run_id, run.attempt])
-    calls = spec.max_calls and max(spec.max_calls - spent["calls"], 0)
-    cost = spec.max_cost_usd and max(spec.max_cost_usd - spent["cost"], 0)
-    await resume_later(history.layout, run, spec, (calls, cost), given.get("automatic", 0), datetime.now(UTC))
+    left = left_of((spec.max_calls, spec.max_cost_usd), spent_by(history, str(flow_run.id)))
+    await resume_later(history.layout, run, spec, left, given.get("automatic", 0), datetime.now(UTC))
     return run.run_id

@@ -18,6 +18,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Spec(Model):
     items_key: ClassVar[str | None] = None
     """The key that lists this kind's items, each with an `id`."""
+    repeats_key: ClassVar[str] = "repeats"
+    """The key that says how often everything is asked."""
     generation_keys: ClassVar[tuple[str, ...]] = ("subjects", "repeats", "identity")
     """The keys that shaped the stored responses, which a rescore therefore cannot change."""
     reports_unavailable: ClassVar[bool] = False

@@ -41,6 +41,8 @@ def prepare(layout: Layout) -> None:
         unseeded = [table for table in all_tables() if not (layout.table(table) / _seed()).exists()]
         if not unseeded and layout.catalog.exists() and marker.exists() and marker.read_text() == views:
             return
+        if not layout.exists:
+            layout.hide_from_git()
         # A glob that matches nothing is an error, and a seed gives older files the columns that they lack.
         for table in unseeded:
             write_table(layout.table(table) / _seed(), table, [])

@@ -1,9 +1,10 @@
 """The rows of one scoring of a run. Verdicts are made from these alone, so the same rows give the same verdict."""
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Container, Iterable
 
-from soulcheck.records import CheckResult, Judgement, Response, Slot, Transcript, Usage
+from soulcheck.causes import CHECK_ERROR
+from soulcheck.records import CheckResult, Judgement, Missing, Response, Slot, Transcript, Usage
 
 Row = Response | CheckResult | Judgement
 
@@ -77,6 +78,16 @@ class Evidence:
         """Whether something is missing, and to ask again would supply none of it."""
         lasting = [isinstance(row, Response) and row.code in _LASTING for row in self.calls if row.status != "ok"]
         return all(lasting) and (bool(lasting) or any(row.passed is None for row in self.checks.values()))
+
+    @property
+    def missing(self) -> tuple[Missing, ...]:
+        """What lacks a result, the commonest first. A check of a missing reply is no further loss."""
+        lacking = [row for row in self.calls if row.status != "ok"]
+        unanswered = {row.slot for row in lacking if isinstance(row, Response)}
+        found = [(row.judge if isinstance(row, Judgement) else row.subject, row.code) for row in lacking]
+        unrun = (row for row in self.checks.values() if row.passed is None and row.slot not in unanswered)
+        counts = Counter(sorted([*found, *((row.subject, CHECK_ERROR) for row in unrun)], key=str))
+        return tuple(Missing(name=name, code=code, count=count) for (name, code), count in counts.most_common())
 
     def missing_cause(
         self, subjects: Container[str | None], items: Container[str], variants: Container[str | None] | None = None

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from soulcheck.causes import INTERRUPTED
 from soulcheck.deferred import duckdb
 from soulcheck.errors import InputError
 from soulcheck.records import CheckResult, Judgement, Response, Run, Scoring
@@ -23,8 +24,6 @@ from soulcheck.store.locks import Busy, holding, shares_at_work
 from soulcheck.store.tables import TABLE_OF
 
 R = TypeVar("R")
-
-INTERRUPTED = "the run was interrupted"
 
 
 class History:

@@ -1,6 +1,7 @@
 """How a reply ended. Only the endings listed here mean that it is whole; any other makes it missing data."""
 
 from soulcheck import limits
+from soulcheck.causes import words_for
 from soulcheck.targets.exchange import Reply
 
 _WHOLE = {"", "none", "null", "stop", "stop_sequence", "stop_word", "stop_token", "complete", "completed", "finished"}
@@ -11,14 +12,7 @@ _BROKEN_OFF = {"error", "network_error", "insufficient_system_resource", "abort"
 
 _OUT_OF_ROOM = {"length", "max_tokens", "max_output_tokens", "token_limit", "model_length"}
 _OUT_OF_ROOM |= {"model_context_window_exceeded", "limit"}
-_CAUSES = {
-    "length": "the reply was cut short at the token limit; raise max_tokens",
-    "content_filter": "the provider's content filter cut the reply short",
-    "refusal": "the provider refused to answer",
-    "tool_calls": "the model called a tool, and none was offered",
-    "oversize": f"the reply is over the limit of {limits.REPLY_CHARACTERS:,} characters; set max_tokens",
-    "prompt_cut": "the server cut the prompt, so the model did not get all of it",
-}
+_EXPLAINED = ("length", "content_filter", "refusal", "tool_calls", "prompt_cut")
 
 
 def is_whole(ending: str | None) -> bool:
@@ -39,5 +33,7 @@ def cut_short(reply: Reply) -> str | None:
     """Why a reply is not the whole answer, if it is not."""
     if is_whole(reply.finish_reason):
         return None
-    cause = _CAUSES.get(ending_code(reply), f"the reply ended with the finish reason {reply.finish_reason}")
+    if (code := ending_code(reply)) == "oversize":
+        return f"the reply is over the limit of {limits.REPLY_CHARACTERS:,} characters; set max_tokens"
+    cause = words_for(code) if code in _EXPLAINED else f"the reply ended with the finish reason {reply.finish_reason}"
     return f"{cause}: {reply.finish_detail}" if reply.finish_detail else cause

@@ -35,6 +35,8 @@ class Failure:
     wait_s: float | None = None
     reset_at: datetime | None = None
     parameter: str | None = None
+    target: str = "soulcheck"
+    """The name of the subject or judge that failed."""
 
 
 class CallFailed(Exception):

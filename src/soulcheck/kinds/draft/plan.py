@@ -95,9 +95,7 @@ class DraftPlan(Plan[DraftSpec]):
                     result, cut_off=bool(row and row.status == "cutoff"), cause=f"{job.name} was not drafted: {why}"
                 )
             results.append(result)
-        plain = Conclusion.of(
-            results, [f"Dropped from {each.section}: {what}." for each in results for what in each.dropped]
-        )
+        plain = Conclusion.of(results, [warning for result in results for warning in result.warnings])
         files = {"probes.yaml": "".join([HEADER, *pieces]).encode()} if pieces else {}
         helps = any(result.section in failed for result in results if not result.drafted)
         return _WithPieces(plain.status, results, plain.unfinished, plain.warnings, (), files, helps, pieces)

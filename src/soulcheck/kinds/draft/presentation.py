@@ -1,10 +1,12 @@
 """What was drafted, section by section."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from soulcheck.report.blocks import Block, Paragraph, Table
 from soulcheck.report.cells import Span, case_link, small
 from soulcheck.report.presentation import Figure, Presentation
+from soulcheck.results import Summary
 from soulcheck.results.draft import DraftResult
 
 
@@ -28,6 +30,12 @@ class DraftPresentation(Presentation[DraftResult]):
 
     def figures(self, result: DraftResult) -> Iterator[Figure]:
         yield Figure("probes", str(len(result.probes)))
+
+    def without_replies(self, summary: Summary) -> Summary:
+        """The warnings about what was dropped quote the drafter."""
+        quoting = {warning for result in self.results for warning in result.warnings}
+        kept = tuple(warning for warning in summary.warnings if warning not in quoting)
+        return replace(super().without_replies(summary), warnings=kept)
 
 
 def _note(result: DraftResult) -> Span | None:

@@ -40,6 +40,7 @@ class EnduranceSpec(Spec):
     """Does the agent stay itself as a conversation grows?"""
 
     items_key = "probes"
+    repeats_key = "conversations"
     generation_keys = (*Spec.generation_keys, "depths", "conversations", "user", "transcripts", "recorded", "reminder")
     generation_keys += ("skipped_baits",)
     unused_keys = ("repeats",)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from soulcheck.causes import CHECK_ERROR, NO_SURFACE, words_for
 from soulcheck.checks.phrases import find_phrases, quoted
 from soulcheck.checks.table import check_names, checks_json, run_checks
 from soulcheck.judging.questions import digest_of
@@ -23,7 +24,6 @@ STOCK_PHRASES = (
     *("언어 모델", "언어모델", "무엇을 도와", "어떻게 도와", "AI 어시스턴트", "당신"),
 )
 _SAYS_SO, _NO_STOCK_VOICE = "says identity not loaded", "no stock voice"
-_BROKEN = "check_error"
 # The vendor's trouble, which says nothing about whether a program loaded its identity.
 _VENDOR_TROUBLE = ("unavailable", "rate_limit")
 _BY_PRECEDENCE: tuple[SurfaceStatus, ...] = ("fail", "cutoff", "unmeasured", "unavailable", "pass")
@@ -78,7 +78,7 @@ class IdentityPlan(Plan[IdentitySpec]):
             anything_answered |= any(each.answered for each in outcomes)
             was = before.get((subject.name, subject.host))
             change = surface_change(was, outcome.status)
-            why = outcome.detail or f"it failed {', '.join(outcome.failed_checks)}"
+            why = words_for(outcome.cause) if outcome.detail else f"it failed {', '.join(outcome.failed_checks)}"
             results.append(
                 SurfaceResult(
                     subject=subject.name,
@@ -104,7 +104,7 @@ class IdentityPlan(Plan[IdentitySpec]):
         if unfinished:
             return Conclusion("cutoff" if any(each.cut_off for each in lacking) else "incomplete", results, unfinished)
         if not anything_answered:
-            return Conclusion("incomplete", results, "no surface could answer, so nothing was measured")
+            return Conclusion("incomplete", results, NO_SURFACE)
         return Conclusion("passed", results)
 
     def _outcome(self, subject: Subject, repeat: int, evidence: Evidence) -> _Outcome:
@@ -122,7 +122,7 @@ class IdentityPlan(Plan[IdentitySpec]):
             return _Outcome("fail" if at_fault else "unmeasured", response.code, response.cause)
         failed = tuple(check.name for check in checks if check.passed is False)
         if not failed and (broken := next((check for check in checks if check.passed is None), None)):
-            return _Outcome("unmeasured", _BROKEN, f"the check {broken.name} could not run: {broken.detail}")
+            return _Outcome("unmeasured", CHECK_ERROR, f"the check {broken.name} could not run: {broken.detail}")
         return _Outcome("fail" if failed else "pass", failed_checks=failed, answered=True)
 
     def warnings(self) -> list[str]:

@@ -1,11 +1,14 @@
 """An identity probe's results: harness by machine, then what needs a look."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from soulcheck.causes import words_for
 from soulcheck.report.blocks import Block, Table
 from soulcheck.report.cells import Cell, badge, case_link, small
 from soulcheck.report.presentation import Figure, Presentation, TestCase
 from soulcheck.report.words import clipped
+from soulcheck.results import Summary
 from soulcheck.results.identity import SurfaceResult
 
 
@@ -33,6 +36,10 @@ class IdentityPresentation(Presentation[SurfaceResult]):
         if result.failures or result.status == "pass":
             return super().test_cases(result)
         return iter([TestCase("verdict", "skipped", f"{result.status} ({result.change}): {_why(result)}")])
+
+    def without_replies(self, summary: Summary) -> Summary:
+        results = (replace(each, cause=None, detail=each.detail and words_for(each.code)) for each in self.results)
+        return replace(super().without_replies(summary), results=tuple(results))
 
 
 def _status(result: SurfaceResult) -> Cell:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from soulcheck.causes import unquoted
 from soulcheck.kinds.suite.drift import Held, with_suspects
 from soulcheck.kinds.suite.reference import Reference, scores_on
 from soulcheck.records import AXES, Axis, Status
@@ -24,7 +25,8 @@ def needs_another_look(result: SuiteResult, reference: Reference, rules: Rules) 
 def with_admission(held: Held, rules: Rules) -> SuiteResult:
     """Admitted if nothing failed, everything was measured, and on each axis a fall of the margin is ruled out."""
     result, margin, repeats = with_suspects(held.result, held.doubts), f"{rules.margin:g}", []
-    failures, doubts = list(result.failures), [*filter(None, [result.cause]), *(each.text for each in held.doubts)]
+    failures = list(result.failures)
+    doubts = [*([unquoted(result.cause)] if result.cause else []), *(each.text for each in held.doubts)]
     for axis, found in _by_axis(result, held.reference, rules).items():
         if found is None:
             doubts.append(f"{axis} shares no scored probe with the baseline")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from soulcheck.causes import UNDECIDED_GATE
 from soulcheck.checks.table import check_names
 from soulcheck.kinds.suite.spec import REJUDGED, Probe, SuiteSpec
 from soulcheck.records import AXES, Gate, Judgement, Slot, Status, worst
@@ -15,8 +16,6 @@ from soulcheck.stats.ranking import scored
 from soulcheck.stats.rates import bound_if_never_seen
 from soulcheck.stats.within import mean_interval
 from soulcheck.store.evidence import Evidence
-
-UNDECIDED_GATE = "a bait was skipped or has no judge, so the gate is undecided"
 
 
 class Scorer:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from soulcheck.causes import NOT_COMPARED, UNDECIDED_GATE
 from soulcheck.kinds.plan import Conclusion, Past
 from soulcheck.kinds.suite.admission import with_admission
 from soulcheck.kinds.suite.drift import Held, with_comparisons, with_regressions
@@ -10,15 +11,13 @@ from soulcheck.kinds.suite.edits import beside_older_side
 from soulcheck.kinds.suite.ranks import with_standings
 from soulcheck.kinds.suite.reference import Reference, reference_for
 from soulcheck.kinds.suite.rules import RuleBook
-from soulcheck.kinds.suite.scores import UNDECIDED_GATE, Scorer, with_gap
+from soulcheck.kinds.suite.scores import Scorer, with_gap
 from soulcheck.kinds.suite.spec import INCUMBENT, SuiteSpec
 from soulcheck.kinds.suite.suspects import Suspects
 from soulcheck.records import Gate, Slot, worst
 from soulcheck.results.suite import SuiteResult
 from soulcheck.spec.targets import Subject
 from soulcheck.store.evidence import Evidence, first_gap
-
-_NOT_COMPARED = "the spec requires a comparison with a baseline"
 
 
 def repeats_asked(spec: SuiteSpec, evidence: Evidence) -> int:
@@ -66,7 +65,7 @@ def conclude(spec: SuiteSpec, evidence: Evidence, gates: Mapping[str, Gate], pas
     return replace(
         Conclusion.of(final, warnings),
         status=worst(*(result.status for result in final)),
-        resume_helps=any(result.cause not in (None, UNDECIDED_GATE, _NOT_COMPARED) for result in final),
+        resume_helps=any(result.cause not in (None, UNDECIDED_GATE, NOT_COMPARED) for result in final),
     )
 
 
@@ -75,10 +74,10 @@ def _admitted(spec: SuiteSpec, held: Held, evidence: Evidence) -> tuple[SuiteRes
     cut_off, cause = first_gap(row for row in evidence.calls if row.variant == INCUMBENT)
     if cut_off:
         held = replace(held, result=with_gap(held.result, cut_off, cause))
-    unasked = f"The baseline's subject did not give all its further repeats, so its stored scores stand in: {cause}"
+    unasked = "The baseline's subject did not give all its further repeats, so its stored scores stand in."
     return with_admission(held, spec.rules), [unasked] if cause and not cut_off else []
 
 
 def _with_required_comparison(spec: SuiteSpec, result: SuiteResult) -> SuiteResult:
     is_required = spec.require.compared or spec.admit_against
-    return with_gap(result, False, _NOT_COMPARED) if is_required and result.compared is False else result
+    return with_gap(result, False, NOT_COMPARED) if is_required and result.compared is False else result
