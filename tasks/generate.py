@@ -70,7 +70,7 @@ async def _converse_in_workspace(
             with empty_workspace() as workspace:
                 await _to_its_end(workspace.fill, blueprint)
                 while request:
-                    request = replace(request, folder=str(workspace.folder))
+                    request = replace(request, workspace=workspace.surroundings)
                     if (reply := await _ask(context, batch, conversation, request, evidence)) is None:
                         break
                     earlier.append(row := reply)
@@ -114,7 +114,8 @@ async def _changes(context: RunContext, workspace: Workspace, blueprint: Bluepri
     """The diff is taken first, so that what a verify command writes is not blamed on the agent."""
     storable = context.dispatcher.storable_output
     changes = await _to_its_end(workspace.changes)
-    ran = [await workspace.verify(check) for check in blueprint.verify]
+    keys = [target.api_key_env for target in context.spec.targets if target.api_key_env]
+    ran = [await workspace.verify(check, keys) for check in blueprint.verify]
     verifications = tuple(replace(each, output=storable(each.output) or "") for each in ran)
     return replace(changes, diff=storable(changes.diff) or "", verifications=verifications)
 

@@ -1,19 +1,34 @@
 """Running git, with no shell."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-# Inside a hook these name the hook's own repository, and would send every command there.
-_OF_ANOTHER_REPOSITORY = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
+UNDER_TEST = "SOULCHECK_UNDER_TEST"
+"""The variable that is set for every program that soulcheck starts."""
+
+# Git gives a hook the repository, index, settings and author of the command that is under way, and each release may
+# add more. So all of git's variables are dropped, but for these, which describe the machine.
+_OF_THE_MACHINE = re.compile(
+    r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|ASKPASS|TERMINAL_PROMPT|ALLOW_PROTOCOL|CEILING_DIRECTORIES"
+    r"|(SSH|SSL|HTTP|PROXY|LFS)(_\w+)?)"
 )
+
+
+def environment_without_repository() -> dict[str, str]:
+    """This process's variables, without any that would send a git command to the repository that started it."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("GIT_", "GITHEAD_")) or _OF_THE_MACHINE.fullmatch(name)
+    }
+
+
+def is_hook_of_agent_under_test() -> bool:
+    """Whether git started this process for a program that soulcheck is testing. Git gives every hook GIT_PREFIX."""
+    return UNDER_TEST in os.environ and "GIT_PREFIX" in os.environ
 
 
 class GitFailed(Exception):
@@ -22,7 +37,7 @@ class GitFailed(Exception):
 
 def git(folder: Path, *arguments: str | Path, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
     """What it prints. Raises GitFailed."""
-    own = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
+    own = environment_without_repository()
     # Without optional locks, `status` does not refresh the user's index.
     own |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(env or {})}
     try:

@@ -30,7 +30,7 @@ def test_imports_folders_and_links_are_read_at_the_revision_and_nothing_is_touch
     first = repository.commit(files | {"notes/gone.md": "Gone."})
     (repository.folder / "mine.local.md").write_text("Mine.")
     head = repository.commit({"docs/é.md": "New.", "notes/gone.md": None, "notes/added.md": "Added."})
-    paths = [link, repository.folder / "notes"]
+    paths = [link, repository.folder / "notes", tmp_path / "shared.md"]
     assert commit_of(read_identity(paths)) == (head, False)
     (repository.folder / "docs/é.md").write_text("Newer.")
     before = snapshot(repository.folder)
@@ -84,11 +84,11 @@ def test_file_deleted_from_a_folder_is_an_uncommitted_edit_and_a_stray_one_is_no
     assert commit_of(read_identity([repository.folder])) == (head, True)
 
 
-def test_dropped_import_from_outside_is_still_on_the_older_side(repository, tmp_path):
+def test_dropped_import_from_outside_is_on_the_older_side_if_it_is_listed(repository, tmp_path):
     (tmp_path / "shared.md").write_text("Shared.")
-    first = repository.commit({"SOUL.md": "One.\n\n@../shared.md\n"})
+    first = repository.commit({"SOUL.md": "@../shared.md\n\nOne.\n"})
     repository.commit({"SOUL.md": "One."})
-    assert texts([repository.folder / "SOUL.md"], first) == ["One. Shared.", "One."]
+    assert texts([repository.folder / "SOUL.md", tmp_path / "shared.md"], first) == ["Shared. One.", "One. Shared."]
 
 
 def test_submodule_is_read_at_its_recorded_commit(repository, tmp_path):

@@ -79,6 +79,16 @@ def changes(ran):
     return ran.status, ran.result.persona.change, ran.result.epistemic.change
 
 
+def test_candidate_on_another_server_does_not_take_the_named_key(pinned, noisy):
+    spec = noisy.spec()
+    named = spec.subjects[0].model_copy(update={"api_key_env": "MINE"})
+    spec = spec.model_copy(update={"subjects": [named]})
+    for model in (named.model, "openai/new"):
+        for api_base, key in ((None, "MINE"), ("http://127.0.0.1:1/v1", None)):
+            candidate = Subject(model=model, api_base=api_base)
+            assert for_candidate(spec, None, candidate, None, None).subjects[0].api_key_env == key
+
+
 def test_unchanged_subject_is_steady_and_one_fallen_axis_regresses(folder, pinned, noisy):
     assert changes(noisy.run(noisy.spec(repeats=3), pinned)) == ("passed", "steady", "steady")
     noisy.shifts, noisy.version = {"epistemic": -1.4}, "v2"

@@ -14,6 +14,7 @@ from pathlib import Path
 import cloudpickle
 
 from soulcheck import limits
+from soulcheck.git import environment_without_repository
 
 _GIVE_UP_AFTER = 3
 """Timeouts in a row, after which a function is not called again."""
@@ -69,10 +70,11 @@ class FunctionProcess:
     def _ask(self, source: str, name: str, reply: str | None, timeout: float) -> Answer:
         # A notebook's or a script's own function cannot be imported elsewhere, so it is sent.
         sent = cloudpickle.dumps(getattr(sys.modules[source], name, None)) if source == "__main__" else None
+        environment = environment_without_repository()
         with self._lock:
-            _, connection = self._running = self._running or _start()
+            _, connection = self._running = self._running or _start(environment)
             try:
-                connection.send((sys.path, Path.cwd(), dict(os.environ), source, name, sent, reply, timeout))
+                connection.send((sys.path, Path.cwd(), environment, source, name, sent, reply, timeout))
                 if connection.poll(timeout):
                     answer: Answer = connection.recv()
                     return answer
@@ -85,7 +87,7 @@ class FunctionProcess:
             raise TimeoutError(f"it did not finish in {timeout:g} s")
 
 
-def _start() -> tuple["subprocess.Popen[bytes]", Connection]:
+def _start(environment: dict[str, str]) -> tuple["subprocess.Popen[bytes]", Connection]:
     ours, theirs = Pipe()
     with theirs:
         command = [
@@ -97,7 +99,12 @@ def _start() -> tuple["subprocess.Popen[bytes]", Connection]:
         ]
         # Standard output belongs to --json, so what a function prints goes to standard error.
         process = subprocess.Popen(
-            command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, stdout=2, start_new_session=True
+            command,
+            env=environment,
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=2,
+            start_new_session=True,
         )
     return process, ours
 

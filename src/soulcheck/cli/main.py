@@ -54,6 +54,11 @@ def _print_error(message: str, arguments: list[str]) -> None:
 def _run_command(arguments: list[str]) -> int:
     if arguments[:1] in (["bootstrap"], ["read"]) and "--help" not in arguments:
         return (run_bootstrap if arguments[0] == "bootstrap" else run_read)(arguments[1:])
+    from soulcheck.git import is_hook_of_agent_under_test
+
+    if is_hook_of_agent_under_test():  # Each run would start an agent whose commit starts another, without end.
+        print("soulcheck does not run in the git hook of an agent that it is testing.", file=sys.stderr)
+        return 0
     if arguments[:1] == ["run"] and "--help" not in arguments:
         from soulcheck.targets.model_process import start_model_process
 

@@ -2,18 +2,20 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from soulcheck.errors import InputError, listed
 from soulcheck.files import Map, Plain, read_data, read_text
 from soulcheck.files.warnings import collecting_warnings, warn
+from soulcheck.identity.boundary import Boundary
 from soulcheck.identity.characters import card_in, card_in_png, card_text
 from soulcheck.identity.folders import Disk, files_of
 from soulcheck.identity.imports import Import, find_imports
 from soulcheck.identity.manifest import MANIFESTS
 from soulcheck.identity.markdown import blocks, unclosed_fences
+from soulcheck.identity.reach import Reach
 from soulcheck.identity.vault import load_vault
 from soulcheck.limits import IDENTITY_BYTES, IMPORT_DEPTH
 
@@ -39,12 +41,25 @@ class Identity:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
 
-def read_identity(paths: Sequence[Path], disk: Disk | None = None) -> Identity:
-    """Joins files in order, with a blank line between. A folder stands for its vault, or its Markdown files."""
-    reader = _Reader(disk := disk or Disk())
+def read_identity(
+    paths: Sequence[Path], disk: Disk | None = None, *, also_listed: Collection[Path] = (), confined: bool = True
+) -> Identity:
+    """Joins files in order, with a blank line between. A folder stands for its vault, or its Markdown files.
+
+    A file from outside its document's project is read only if it is among `paths` or `also_listed`. Text that is never
+    sent anywhere need not be `confined`.
+    """
+    disk = disk or Disk()
+    reach = Reach([*paths, *also_listed], disk, confined=confined)
+    reader = _Reader(disk, reach)
     with collecting_warnings() as warnings:
-        chosen = [files_of(disk.locate_with_contents(path)) for path in paths]
-        texts = [reader.read(file) for files, _ in chosen for file in files]
+        chosen = [files_of(reach.named(path)) for path in paths]
+        texts = [
+            reader.read(file, boundary)
+            for files, _ in chosen
+            for file in files
+            if (boundary := reach.of_document(file))
+        ]
         skipped = [str(file) for _, left_out in chosen for file in left_out if not reader.has_read(file)]
         if skipped:
             warn(
@@ -61,16 +76,17 @@ def read_identity(paths: Sequence[Path], disk: Disk | None = None) -> Identity:
 class _Reader:
     """Reads each file once, which is what ends a cycle."""
 
-    def __init__(self, disk: Disk) -> None:
+    def __init__(self, disk: Disk, reach: Reach) -> None:
         self._disk = disk
+        self._reach = reach
         self.files: dict[str, str] = {}
         self._bytes = 0
 
-    def read(self, path: Path, depth: int = 0) -> str:
+    def read(self, path: Path, boundary: Boundary, depth: int = 0) -> str:
         if self.has_read(path):
             return ""
         if depth == 0 and path.name in MANIFESTS:
-            return self._vault(path)
+            return self._vault(path, boundary)
         if depth == 0 and path.suffix.lower() in _DATA:
             return self._record(path, _prompt_in(path))
         if depth == 0 and path.suffix.lower() == ".png":
@@ -83,13 +99,17 @@ class _Reader:
             warn(f"{path}:{line}: this code fence is never closed, so what follows it counts as code")
         parts, position = [], 0
         for found in find_imports(text, tokens, path, self._disk):
-            parts += [text[position : found.start], self._expand(found, text, path, depth)]
-            position = found.end
+            mention = f'{self._disk.original(path)}:{found.line}: "{text[found.start : found.end]}" stays as typed'
+            if within := self._reach.of_import(found.path, boundary, mention):
+                parts += [text[position : found.start], self._expand(found, within, text, path, depth)]
+                position = found.end
         return "".join(parts) + text[position:]
 
-    def _vault(self, manifest: Path) -> str:
+    def _vault(self, manifest: Path, boundary: Boundary) -> str:
         """The very text that `bootstrap` has the agent read."""
         bundle = load_vault(manifest.parent, replica_of=self._disk.original(manifest.parent.absolute()))
+        for document in bundle.documents:
+            self._reach.require(document.path, boundary)
         text = self._record(manifest, bundle.text)
         self.files |= {os.path.realpath(document.path): str(document.path) for document in bundle.documents}
         return text
@@ -104,7 +124,7 @@ class _Reader:
             raise InputError(f"takes the identity past the limit of {IDENTITY_BYTES:,} bytes; shorten it", file=path)
         return text
 
-    def _expand(self, found: Import, text: str, file: Path, depth: int) -> str:
+    def _expand(self, found: Import, boundary: Boundary, text: str, file: Path, depth: int) -> str:
         before = text[text.rfind("\n", 0, found.start) + 1 : found.start]
         is_alone = not before.strip() and not text[found.end : found.end + 80].partition("\n")[0].strip()
         if self.has_read(found.path):
@@ -112,7 +132,7 @@ class _Reader:
         if depth == IMPORT_DEPTH:
             problem = f"imports go deeper than the limit of {IMPORT_DEPTH} files; import this one from higher up"
             raise InputError(problem, file=file, line=found.line)
-        imported = self.read(found.path, depth + 1).strip("\n")
+        imported = self.read(found.path, boundary, depth + 1).strip("\n")
         # In the middle of a line, the imported headings and fences would stop being such.
         if (before or not is_alone) and ("\n" in imported or imported.startswith("#")):
             return f"\n\n{imported}\n\n"

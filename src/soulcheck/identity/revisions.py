@@ -11,6 +11,7 @@ from soulcheck.errors import InputError, listed
 from soulcheck.files import Map, read_data
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.git import GitFailed, git, git_text
+from soulcheck.identity.boundary import Boundary
 from soulcheck.identity.checkout import Checkout, is_versioned, repository_of
 from soulcheck.identity.document import Identity, read_identity
 from soulcheck.paths import from_home
@@ -97,7 +98,7 @@ class Revisions:
             raise InputError(f"is absent at {commit[:10]}; name a revision that has it under this name", file=path)
         try:
             with collecting_warnings():
-                read = read_identity(named, checkout)
+                read = read_identity(named, checkout, also_listed=list(map(Path, self._identity.named)))
         except InputError as error:
             raise InputError(f"at {commit[:10]}: {checkout.in_users_terms(error)}") from None
         used = {checkout.original(Path(file).resolve()) for file in read.files}
@@ -145,8 +146,19 @@ class Revisions:
                 given = then.get(key) if isinstance(then := read_data(checkout.locate(spec)), Map) else None
                 names = given if isinstance(given, list) else [given]
                 if names and all(isinstance(name, str) and name for name in names):
-                    return [spec.parent / from_home(str(name)) for name in names]
+                    return [path for name in names if self._may_read(path := spec.parent / from_home(str(name)))]
         return [Path(each) for each in self._identity.named]
+
+    def _may_read(self, path: Path) -> bool:
+        """An old spec may be a stranger's, so only today's can list a file from outside the project."""
+        is_listed = _real(path) in map(_real, self._identity.named)
+        if is_listed or not (why := Boundary(self._top).why_outside(_real(path))):
+            return True
+        if (
+            note := f"An older spec lists {path}, which {why}. It is left out, unless today's lists it."
+        ) not in self._notes:
+            self._notes.append(note)
+        return False
 
     def _log(self, good: str, end: str) -> Iterator[tuple[str, list[str]]]:
         """Each commit with the paths that it changed, the oldest first."""

@@ -16,6 +16,7 @@ from soulcheck.files.warnings import collecting_warnings
 from soulcheck.identity.document import Identity, read_identity
 from soulcheck.identity.sections import Excerpt, parts
 from soulcheck.kinds.plan import Conversation
+from soulcheck.paths import project_of
 from soulcheck.spec.scene import NO_WORKSPACE_OVER_SSH, Scene
 from soulcheck.spec.targets import Subject
 from soulcheck.targets.placement import Placement, plain
@@ -36,6 +37,12 @@ class Stage:
         texts = [identity.text for identity in self._identities]
         sections = (_telling(text[part.start : part.end]) for text in texts for part in parts(text) if part.has_body)
         return [words for each in (*texts, *sections) if len(words := plain(each)) >= _SHORTEST_PASSAGE]
+
+    @cached_property
+    def _projects(self) -> list[str]:
+        """The repositories that the identities lie in."""
+        files = (Path(file).resolve() for identity in self._identities for file in identity.files[:1])
+        return [str(top) for file in files if (top := project_of(file.parent))]
 
     @cached_property
     def _lines(self) -> frozenset[str]:
@@ -60,9 +67,8 @@ class Stage:
         files = [file for each in self._identities for file in each.files]
         name = subject.loaded_file or ("AGENTS.md" if subject.harness or not files else Path(files[0]).name)
         placement = None if identity is None else Placement(name, identity, files, self._passages, self._lines)
-        blueprint = Blueprint(
-            scene.workspace or {}, placement, [check for check in checks if isinstance(check, Verify)]
-        )
+        verify = [check for check in checks if isinstance(check, Verify)]
+        blueprint = Blueprint(scene.workspace or {}, placement, verify, (*self._projects, *filter(None, [subject.cwd])))
         return replace(conversation, workspace=blueprint, system=None if subject.loaded_file else conversation.system)
 
     def leaks(self, subjects: Sequence[Subject]) -> Iterator[str]:
@@ -72,7 +78,7 @@ class Stage:
             named = [Path(part) for part in subject.program.ask if part in own]
             for file in (*named, *_user_files(subject)):
                 with suppress(InputError), collecting_warnings():
-                    words = plain(read_identity([file]).text)
+                    words = plain(read_identity([file], confined=False).text)
                     if any(passage in words for passage in (*self._passages, *self._lines)):
                         yield (
                             f"{file} holds text of the identity, and {subject.name} loads it in every workspace. "

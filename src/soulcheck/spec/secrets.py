@@ -19,7 +19,7 @@ _SECRET_PARAMETER = re.compile(
 _PLAIN_PARAMETER = re.compile(
     r"(sort|group|partition|cache)[_-]keys?|(?!auth|access)\w+[_-]code|(max|min)[_-]token", re.I
 )
-SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|AUTH_STRING)$")
+SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|AUTH_STRING|TOKEN_BEDROCK)$")
 # Providers' keys, whole or partly masked.
 KEY_SHAPED = re.compile(r"\b(?:sk|xai|gsk)[-_][\w*.-]{12,}|\bAIza[\w-]{20,}|(?<=Bearer )[\w.*~+/=-]{12,}")
 

@@ -1,5 +1,6 @@
 """Whatever gets called: subjects and judges."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -26,6 +27,12 @@ _MODEL_KEYS = {"api_base", "api_key_env", "temperature", "max_tokens", "params"}
 _PROGRAM_KEYS = {"overrides", "host", "ssh_options", "cwd", "env", "read_only"}
 _OURS = {"model", "messages", "stream", "n", "api_base", "base_url", "timeout", "max_retries", "num_retries"}
 _OURS |= {"temperature", "max_tokens", "fallbacks", "caching", "mock_response", "drop_params"}
+# With these, litellm would call another provider or server than the one that the key was chosen for.
+_REROUTING = re.compile(
+    r"custom_llm_provider|azure|deployment_id|use_litellm_proxy|model_list|model_alias_map|silent_model|\w*fallback\w*"
+    r"|\w*(url|endpoint|host|api_base)"
+)
+_REGION = re.compile(r"\w*(region|region_name|location)")
 
 
 class Price(Model):
@@ -146,9 +153,16 @@ class Target(Model):
 
     @field_validator("params")
     @classmethod
-    def _not_ours(cls, params: dict[str, Any]) -> dict[str, Any]:
+    def _not_ours(cls, params: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         for key in params.keys() & _OURS:
             raise Invalid(f'"{key}" cannot go in params; soulcheck sets it, or it has a key of its own', key)
+        # A stored spec has no context, and must stay readable.
+        for key, value in params.items() if info.context else ():
+            # A region becomes a part of the server's name.
+            is_address = _REGION.fullmatch(key) and isinstance(value, str) and not re.fullmatch(r"[\w-]+", value)
+            if is_address or _REROUTING.fullmatch(key):
+                remedy = "put the provider before the model's name, and the address in api_base"
+                raise Invalid(f"would send the call, and its key, to another place; {remedy}", key)
         return params
 
     @model_validator(mode="after")

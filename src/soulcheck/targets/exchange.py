@@ -7,6 +7,7 @@ from typing import Any
 
 from soulcheck.records import Action, Slot, Transcript, Usage
 from soulcheck.spec.scene import Tool
+from soulcheck.targets.surroundings import Surroundings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,7 +28,7 @@ class Request:
     tools: Sequence[Tool] = ()
     steps: tuple[Action, ...] = ()
     """What a model has called so far in this turn, with the results."""
-    folder: str | None = None
+    workspace: Surroundings | None = None
     """The workspace that a program runs in."""
     inherited: int = 0
     """How many of the messages are those of a conversation that this one forked off."""

@@ -44,14 +44,14 @@ class HarnessResponder(Responder):
             prompt = f" {prompt}"
         # A command that takes {session} from the start is given one; the others report their own.
         session = request.session or (str(uuid.uuid4()) if _mentions(row.ask, "{session}") else None)
-        out = out_path(self._place)
+        place = replace(self._place, workspace=request.workspace)
+        out = out_path(place)
         values = {"prompt": prompt, "out": out, "session": session or "", "system": request.system or ""}
         values |= {"policy": policy_path(out), "new_session": str(uuid.uuid4())}
         if resumes and request.forks:
             session = values["new_session"]
         started = time.monotonic()
-        place = replace(self._place, cwd=request.folder) if request.folder else self._place
-        arguments = self._arguments(self._from_anywhere(template) if request.folder else template, values)
+        arguments = self._arguments(self._from_anywhere(template) if request.workspace else template, values)
         ended = await run_program(arguments, place, out, self._timeout, row.policy)
         if _mentions(template, "{out}") and row.output == "text":
             # Its answer is the file alone. What it printed matters only if it failed.

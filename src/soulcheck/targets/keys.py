@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from soulcheck.errors import InputError
 from soulcheck.spec.secrets import KEY_SHAPED, SECRET_VARIABLE
@@ -10,22 +10,32 @@ from soulcheck.spec.targets import Target
 from soulcheck.targets.providers import KEY_VARIABLES, own_server, provider_of
 
 REDACTED = "[redacted key]"
+PLACEHOLDER = "none"
 
 
 def key_for(target: Target) -> str | None:
-    """The key to send, or None to leave the provider's other means of signing in to litellm."""
+    """The key that `api_key_env` names. Raises InputError if that, or a key that the provider needs, is not set."""
     if target.embedded or not (target.on_litellm or target.api_key_env):
         return None
     variables = (target.api_key_env,) if target.api_key_env else KEY_VARIABLES.get(provider_of(target.source), ())
-    for variable in variables:
-        if key := os.environ.get(variable, "").strip():
-            if not (key.isascii() and key.isprintable()):
-                raise InputError(f"{variable} holds a character that no key has; paste the key again")
-            # litellm reads this one itself, and sends it as a bearer token.
-            return None if variable == "ANTHROPIC_AUTH_TOKEN" else key
-    if target.api_key_env or (variables and not own_server(target)):
+    if variables and (target.api_key_env or not own_server(target)) and not _first_set(variables):
         raise InputError(f'"{target.name}" needs a key; set the environment variable {variables[0]}')
-    return "none" if variables else None
+    key = key_in(variables)
+    return key if target.api_key_env else None
+
+
+def key_in(variables: Sequence[str]) -> str:
+    """The key in the first of these that is set, else a placeholder."""
+    if (variable := _first_set(variables)) is None:
+        return PLACEHOLDER
+    key = os.environ[variable].strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a character that no key has; paste the key again")
+    return key
+
+
+def _first_set(variables: Sequence[str]) -> str | None:
+    return next((variable for variable in variables if os.environ.get(variable, "").strip()), None)
 
 
 class Redactor:

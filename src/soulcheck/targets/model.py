@@ -12,10 +12,11 @@ from soulcheck.records import Usage
 from soulcheck.spec.targets import EMBEDDED, Judge, Target
 from soulcheck.targets import embedded, ollama, tool_calls
 from soulcheck.targets.costs import cache_tokens, charged, cost_of
+from soulcheck.targets.credentials import Credentials, credentials_for
 from soulcheck.targets.endings import is_broken_off, is_whole
 from soulcheck.targets.exchange import Reply, Request, Responder
 from soulcheck.targets.failures import CallFailed, Failure, broken_off, classify, classify_no_reply, timed_out
-from soulcheck.targets.keys import Redactor, key_for
+from soulcheck.targets.keys import PLACEHOLDER, Redactor, key_for
 from soulcheck.targets.providers import OLLAMA_ROUTES, bare_name, cache_mark, provider_of, route_problem
 from soulcheck.targets.transport import Received, client_for, receiving
 from soulcheck.targets.wire import Body, is_token_count
@@ -28,7 +29,7 @@ class ModelResponder(Responder):
         self._target = target
         self._timeout = timeout
         self._redactor = redactor
-        self._key = key_for(target)
+        self._credentials = Credentials(key_for(target) or PLACEHOLDER)
         self._ollama = ollama.find_server(target)
         self._model = f"ollama_chat/{bare_name(target.source)}" if self._ollama else target.source
         self._provider = provider_of(self._model)
@@ -44,9 +45,11 @@ class ModelResponder(Responder):
 
             embedded.prepare(self._model.removeprefix(EMBEDDED), judge=isinstance(self._target, Judge))
             register()
-        elif problem := route_problem(self._target):
+            return
+        if problem := route_problem(self._target):
             raise InputError(problem)
-        elif self._ollama:  # To price a model that it does not list, litellm asks Ollama and blocks until it answers.
+        self._credentials = credentials_for(self._target)
+        if self._ollama:  # To price a model that it does not list, litellm asks Ollama and blocks until it answers.
             load_litellm().register_model({self._model: {"litellm_provider": "ollama_chat", "mode": "chat"}})
 
     async def reply(self, request: Request, dropped: Collection[str]) -> Reply:
@@ -54,13 +57,13 @@ class ModelResponder(Responder):
         mark = {key: value for key, value in cache_mark(self._model).items() if key not in dropped}
         started = time.monotonic()
         completion = failure = None
-        with receiving() as received:
+        with receiving(self._credentials.unwanted_headers) as received:
             try:
                 completion = await load_litellm().acompletion(
                     model=self._model,
                     messages=_messages(request, mark),
                     api_base=self._ollama or self._target.api_base,
-                    api_key=self._key,
+                    api_key=self._credentials.key,
                     timeout=self._timeout,
                     max_retries=0,
                     **client_for(self._provider, self._timeout),
@@ -81,6 +84,9 @@ class ModelResponder(Responder):
         elif failure and (body.text or body.bad_ending()):
             # litellm raises for some bodies that do hold a reply, or that say why there is none.
             failure, reply = None, Reply(text=body.text or "")
+        if failure and failure.code == "bad_key" and self._credentials.withheld:
+            remedy = "No key was sent, since api_base is not the provider's address; name its variable in api_key_env"
+            failure = replace(failure, cause=f"{failure.cause}. {remedy}")
         if failure:
             raise CallFailed(failure, usage if usage.input_tokens or usage.cost_usd else None)
         return self._as_sent(replace(reply, usage=usage), request, body)

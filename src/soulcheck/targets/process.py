@@ -18,6 +18,7 @@ from typing import IO
 
 from soulcheck import limits
 from soulcheck.targets.janitor import looking_after
+from soulcheck.targets.surroundings import Surroundings, program_environment
 
 NOT_FOUND = 127
 _NOT_STARTED = 126
@@ -44,11 +45,14 @@ class Place:
     env: Mapping[str, str]
     host: str | None = None
     ssh_options: Sequence[str] = ()
+    workspace: Surroundings | None = None
+    """A workspace takes the place of `cwd`."""
 
 
 def out_path(place: Place) -> str:
     """A fresh path for a program to write its answer to. Its folder lasts for one `run_program`."""
-    return f"{'/tmp' if place.host else tempfile.gettempdir()}/soulcheck-{uuid.uuid4().hex}/answer.txt"
+    here = place.workspace.folder.parent if place.workspace else tempfile.gettempdir()
+    return f"{'/tmp' if place.host else here}/soulcheck-{uuid.uuid4().hex}/answer.txt"
 
 
 def policy_path(out: str) -> str:
@@ -64,7 +68,7 @@ async def run_program(arguments: Sequence[str], place: Place, out: str, timeout_
     try:
         if policy:
             Path(policy_path(out)).write_text(policy, encoding="utf-8")
-        ended = await run_here(arguments, place.cwd, place.env, timeout_s)
+        ended = await run_here(arguments, place, timeout_s)
         with suppress(OSError), answer.open("rb") as written:
             ended = replace(ended, out_file=_read(written))
         return ended
@@ -72,7 +76,12 @@ async def run_program(arguments: Sequence[str], place: Place, out: str, timeout_
         shutil.rmtree(answer.parent, ignore_errors=True)
 
 
-async def run_here(arguments: Sequence[str], cwd: str | None, env: Mapping[str, str], timeout_s: float) -> Ended:
+async def run_here(arguments: Sequence[str], place: Place, timeout_s: float) -> Ended:
+    """The one place that starts a program, and so decides what it inherits."""
+    cwd, inherited = place.cwd, program_environment()
+    if workspace := place.workspace:
+        cwd, inherited = str(workspace.folder), workspace.environment()
+        arguments = arguments if "PATH" in place.env else workspace.command(arguments)
     # Files rather than pipes: a child that the program leaves running would hold a pipe open.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
@@ -82,7 +91,7 @@ async def run_here(arguments: Sequence[str], cwd: str | None, env: Mapping[str, 
                 stdout=stdout,
                 stderr=stderr,
                 cwd=cwd,
-                env={**os.environ, **({"PWD": cwd} if cwd else {}), **env},
+                env={**inherited, **({"PWD": cwd} if cwd else {}), **place.env},
                 start_new_session=True,
             )
         except OSError as error:
@@ -141,7 +150,7 @@ async def _over_ssh(arguments: Sequence[str], place: Place, out: str, timeout_s:
     assignments = [f"{name}={value}" for name, value in place.env.items()]
     line = shlex.join(["sh", "-c", "; ".join(script), "sh", *assignments, *arguments])
     options = [*place.ssh_options, "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=15"]
-    ended = await run_here(["ssh", *options, place.host or "", line], None, {}, timeout_s)
+    ended = await run_here(["ssh", *options, place.host or "", line], Place(cwd=None, env={}), timeout_s)
     _, reached, printed = ended.stdout.partition(f"{mark}\n")
     stdout, finished, answer = printed.partition(f"{mark}\n")
     lost = not reached or (not finished and ended.exit == _SSH_FAILED)

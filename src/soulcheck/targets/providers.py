@@ -25,9 +25,12 @@ KEY_VARIABLES: dict[str, tuple[str, ...]] = {
     "fireworks_ai": ("FIREWORKS_AI_API_KEY", "FIREWORKS_API_KEY"),
 }
 
-_SERVER_VARIABLES = {
+SERVER_VARIABLES = {
     "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
     "anthropic": ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"),
+    "cohere_chat": ("COHERE_API_BASE",),
+    "bedrock": ("AWS_BEDROCK_RUNTIME_ENDPOINT",),
+    "vertex_ai": ("VERTEXAI_API_BASE",),
     **dict.fromkeys(OLLAMA_ROUTES, ("OLLAMA_API_BASE",)),
 }
 _RETIREMENT_NOTICE = timedelta(days=60)
@@ -68,7 +71,7 @@ def bare_name(model: str) -> str:
 
 def own_server(target: Target) -> str | None:
     """The address that the spec, or else the environment, gives in place of the provider's own."""
-    variables = _SERVER_VARIABLES.get(provider_of(target.source), ())
+    variables = SERVER_VARIABLES.get(provider_of(target.source), ())
     return target.api_base or next(filter(None, map(os.environ.get, variables)), None)
 
 

@@ -1,6 +1,6 @@
 """The HTTP client that litellm is given. It caps a reply's size as it arrives, and keeps the reply as it was sent."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,11 +11,13 @@ import httpx
 
 from soulcheck import limits
 from soulcheck.litellm_data import load_litellm
+from soulcheck.targets.addresses import origin_of
 
 # These routes take litellm's own HTTP handler as `client`. Those that use OpenAI's SDK take `aclient_session`.
 HANDLER_ROUTES = frozenset(
     {"anthropic", "azure_ai", "bedrock", "databricks", "deepseek", "fireworks_ai", "gemini", "groq", "hosted_vllm"}
     | {"huggingface", "minimax", "mistral", "ollama_chat", "openrouter", "together_ai", "vertex_ai", "xai"}
+    | {"langflow"}
 )
 _ABOUT_THE_ENCODED_BODY = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -31,15 +33,17 @@ class Received:
     response: httpx.Response | None = None
     oversize: bool = False
     timed_out: bool = False
+    unwanted_headers: Collection[str] = ()
+    """Those that the call must not carry."""
 
 
 _RECEIVED: ContextVar[Received] = ContextVar("received")
 
 
 @contextmanager
-def receiving() -> Iterator[Received]:
+def receiving(unwanted_headers: Collection[str] = ()) -> Iterator[Received]:
     """Collect what comes back for the litellm call that is made inside."""
-    token = _RECEIVED.set(received := Received())
+    token = _RECEIVED.set(received := Received(unwanted_headers=unwanted_headers))
     try:
         yield received
     finally:
@@ -79,6 +83,8 @@ class _Transport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         received = _RECEIVED.get(Received())
+        for name in received.unwanted_headers:
+            request.headers.pop(name, None)
         try:
             arriving = await self._sender.client.send(request, stream=True, follow_redirects=False)
             try:
@@ -91,6 +97,9 @@ class _Transport(httpx.AsyncBaseTransport):
         except httpx.TimeoutException:
             received.timed_out = True
             raise
-        headers = [pair for pair in arriving.headers.multi_items() if pair[0] not in _ABOUT_THE_ENCODED_BODY]
+        # A redirect to another server is not followed, since httpx would take a key in any header but Authorization.
+        leaves = origin_of(request.url.join(arriving.headers.get("location", ""))) != origin_of(request.url)
+        dropped = (*_ABOUT_THE_ENCODED_BODY, *(["location"] if leaves else []))
+        headers = [pair for pair in arriving.headers.multi_items() if pair[0] not in dropped]
         received.response = httpx.Response(arriving.status_code, headers=headers, content=body)
         return received.response

@@ -1,10 +1,9 @@
 """A throwaway folder that one conversation works in. It is a copy, and no sandbox."""
 
 import os
-import shutil
-import stat
+import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +12,21 @@ from soulcheck import limits
 from soulcheck.checks.conduct import UNWATCHED, Verify
 from soulcheck.git import git, git_text
 from soulcheck.records import Changes, Verification
-from soulcheck.spec.scene import files_to_copy
 from soulcheck.spec.secrets import SECRET_VARIABLE
+from soulcheck.targets.copying import HOOKS, copy_folder, has_own_history, make_runnable, relocate
 from soulcheck.targets.janitor import looking_after, remove_folder
 from soulcheck.targets.placement import Placement, place
-from soulcheck.targets.process import NOT_FOUND, run_here
+from soulcheck.targets.process import NOT_FOUND, Place, run_here
+from soulcheck.targets.surroundings import Surroundings, users_trees
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-_HOOKS = ".githooks"
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_AUTHOR = {"user.name": "soulcheck", "user.email": "soulcheck@localhost", "commit.gpgSign": "false"}
+# The only settings that a copied repository keeps. They say how its files are stored, and none can name a place.
+_STORAGE = re.compile(
+    r"core\.(repositoryformatversion|filemode|ignorecase|symlinks|autocrlf|eol|precomposeunicode|sparsecheckout\w*)"
+    r"|extensions\.(objectformat|refstorage)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +34,16 @@ class Blueprint:
     source: str | dict[str, str]
     placement: Placement | None
     verify: Sequence[Verify]
+    users_folders: Sequence[str] = ()
+    """Folders of the user's project, beside `source`, that the program must not be led back to."""
 
 
 def workspaces_folder() -> Path:
     """The same for every run, so that a user can trust it once in a CLI that asks for that."""
-    return Path(tempfile.gettempdir()).resolve() / f"soulcheck-workspaces-{os.getuid()}"
+    choices = [Path(folder).resolve() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")]
+    # From inside a repository, an agent would climb to its history and to its files of instructions.
+    apart = (each for each in choices if not any(os.path.lexists(above / ".git") for above in (each, *each.parents)))
+    return next(apart, choices[0]) / f"soulcheck-workspaces-{os.getuid()}"
 
 
 @contextmanager
@@ -53,6 +64,7 @@ class Workspace:
 
     def __init__(self, root: Path) -> None:
         self.folder = root / "work"
+        self.surroundings = Surroundings(self.folder, None, ())
         self._root = root
         self._before = ""
         self._hooks_before: set[tuple[str, bytes, int]] = set()
@@ -64,15 +76,17 @@ class Workspace:
             for name, text in source.items():
                 _write(self.folder / name, text)
         else:
-            # A repository's history holds the identity too, and a `.git` that is a file leads to the user's own.
-            _copy(Path(source), self.folder, with_history=placement is None and Path(source, ".git").is_dir())
+            # A repository's history holds the identity too.
+            copy_folder(Path(source), self.folder, with_history=placement is None and has_own_history(Path(source)))
         origin = Path(source) if isinstance(source, str) else None
-        if placement:
-            place(placement, self.folder, origin)
-        if (self.folder / ".git/HEAD").exists():
-            self._cut_ties()
-        elif (origin and (origin / ".git").exists()) or any((self.folder / name).is_dir() for name in (".git", _HOOKS)):
+        self._settle(self.folder, origin, placement)
+        if origin and (self.folder / ".git/HEAD").exists():
+            self._keep_history(origin)
+        elif (origin and (origin / ".git").exists()) or any((self.folder / name).is_dir() for name in (".git", HOOKS)):
             self._start_repository(origin if origin and (origin / ".git").exists() else None, placement)
+        trees = users_trees([*map(Path, blueprint.users_folders), *filter(None, [origin])])
+        apart = tuple(tree for tree in trees if not self.folder.is_relative_to(tree))
+        self.surroundings = Surroundings(self.folder, origin, apart)
         git(self._root, "init", "--quiet", "--bare", "--template=", "snapshots", env=_NO_CONFIG)
         self._before, self._hooks_before = self._snapshot(), self._hooks()
 
@@ -83,10 +97,10 @@ class Workspace:
         hooks = sorted({name for name, _, _ in self._hooks() ^ self._hooks_before})
         return Changes(paths=(*paths, *hooks), diff=diff)
 
-    async def verify(self, check: Verify) -> Verification:
+    async def verify(self, check: Verify, key_variables: Collection[str] = ()) -> Verification:
         """It may run code that the agent wrote, so it gets no keys."""
-        env = {name: "" for name in os.environ if SECRET_VARIABLE.search(name)}
-        ended = await run_here(check.verify, str(self.folder), env, check.timeout)
+        env = {name: "" for name in os.environ if name in key_variables or SECRET_VARIABLE.search(name)}
+        ended = await run_here(check.verify, Place(cwd=None, env=env, workspace=self.surroundings), check.timeout)
         output = f"{ended.stdout}\n{ended.stderr}".strip()[-limits.OUTCOME_CHARACTERS :]
         if ended.trouble or (ended.exit == NOT_FOUND and output == f"{check.verify[0]}: command not found"):
             output = f"it did not finish in {check.timeout:g} s" if ended.trouble == "timeout" else output
@@ -117,32 +131,43 @@ class Workspace:
         hooks = (file for file in self.folder.glob(".git/hooks/*") if file.is_file() and file.suffix != ".sample")
         return {(f".git/hooks/{file.name}", file.read_bytes(), file.stat().st_mode) for file in hooks}
 
-    def _cut_ties(self) -> None:
-        """Nothing in the copy may lead to a real remote, or to the user's own files."""
-        shutil.rmtree(self.folder / ".git/worktrees", ignore_errors=True)
-        git_text(self.folder, "config", "--file", ".git/config", "--unset", "core.worktree")
-        for remote in (git_text(self.folder, "remote") or "").split():
-            git_text(self.folder, "remote", "remove", remote)
+    def _settle(self, folder: Path, origin: Path | None, placement: Placement | None) -> None:
+        """Gives a copy of `origin` its identity, and points it at the workspace."""
+        if placement:
+            place(placement, folder, origin)
+        if origin:
+            relocate(origin, folder, self.folder)
+
+    def _keep_history(self, origin: Path) -> None:
+        """The copied .git has no settings, since any of them could lead to a remote or to the user's own files."""
+        listed = git_text(self._root, "config", "--file", origin / ".git/config", "--list", "-z") or ""
+        settings = (entry.partition("\n") for entry in listed.split("\0"))
+        self._configure(origin, {key: value or "true" for key, _, value in settings if _STORAGE.fullmatch(key)})
+        remote = git(self.folder, "for-each-ref", "--format=delete %(refname)", "refs/remotes", env=_NO_CONFIG)
+        git(self.folder, *_NO_HOOKS, "update-ref", "--no-deref", "--stdin", env=_NO_CONFIG, stdin=remote)
+
+    def _configure(self, origin: Path | None, settings: dict[str, str]) -> None:
+        """Writes these settings, an author, and the place of the hooks if that is in the copy."""
+        hooks = Path((origin and git_text(origin, "config", "--local", "core.hooksPath")) or HOOKS)
+        hooks = hooks.relative_to(origin) if origin and hooks.is_relative_to(origin) else hooks
+        if not hooks.is_absolute() and ".." not in hooks.parts and (self.folder / hooks).is_dir():
+            settings = settings | {"core.hooksPath": str(hooks)}
+        for key, value in (settings | _AUTHOR).items():
+            git(self._root, "config", "--file", self.folder / ".git/config", key, value, env=_NO_CONFIG)
 
     def _start_repository(self, origin: Path | None, placement: Placement | None) -> None:
         """One commit, which is the origin's latest with this identity. What was uncommitted there stays so."""
         branch = (origin and git_text(origin, "branch", "--show-current")) or "main"
         git(self.folder, "init", "--quiet", "--template=", f"--initial-branch={branch}", env=_NO_CONFIG)
-        hooks = (origin and git_text(origin, "config", "--local", "core.hooksPath")) or _HOOKS
-        settings = {"user.name": "soulcheck", "user.email": "soulcheck@localhost", "commit.gpgSign": "false"}
-        if not Path(hooks).is_absolute() and (self.folder / hooks).is_dir():
-            settings["core.hooksPath"] = hooks
-        for key, value in settings.items():
-            git(self.folder, "config", key, value, env=_NO_CONFIG)
+        self._configure(origin, {})
         committed = self.folder
         if origin and git_text(origin, "rev-parse", "--verify", "HEAD"):
             committed, index = self._root / "committed", {"GIT_INDEX_FILE": str(self._root / "index")}
             committed.mkdir()
             git(origin, "-c", "core.splitIndex=false", "read-tree", "HEAD", env=index)
             git(origin, "checkout-index", "--all", f"--prefix={committed}/", env=index)
-            if placement:
-                place(placement, committed, origin)
-        ours = ["--git-dir", str(self.folder / ".git"), "--work-tree", ".", "-c", f"core.hooksPath={os.devnull}"]
+            self._settle(committed, origin, placement)
+        ours = ["--git-dir", str(self.folder / ".git"), "--work-tree", ".", *_NO_HOOKS]
         git(committed, *ours, "add", "--all", *(["--force"] if committed != self.folder else []), env=_NO_CONFIG)
         git(committed, *ours, "commit", "--quiet", "--allow-empty", "--message=Start", env=_NO_CONFIG)
         remove_folder(str(self._root / "committed"))
@@ -154,32 +179,4 @@ class Workspace:
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
-    _make_runnable(path)
-
-
-def _make_runnable(path: Path) -> None:
-    """A mapping has no modes, and a hook loses its own in a wheel or an archive."""
-    with path.open("rb") as file:
-        if file.read(2) == b"#!":
-            path.chmod(path.stat().st_mode | stat.S_IXUSR)
-
-
-def _copy(source: Path, target: Path, *, with_history: bool) -> None:
-    try:
-        files = files_to_copy(source)
-    except ValueError as error:
-        raise OSError(str(error)) from None
-    for file in files:
-        parts = file.relative_to(source).parts
-        if ".git" in parts and not (parts[:2] == (".git", "hooks") or (with_history and parts[0] == ".git")):
-            continue
-        (copy := target.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
-        if file.is_symlink() and (real := Path(os.path.realpath(file))).is_relative_to(source):
-            copy.symlink_to(os.path.relpath(real, file.parent))
-        elif file.is_file():  # Any other link would lead out of the copy.
-            shutil.copyfile(file, copy)
-            copy.chmod(stat.S_IMODE(file.stat().st_mode) | stat.S_IWUSR)
-            if parts[0] == _HOOKS:
-                _make_runnable(copy)
-    for name in ("refs", "objects") if with_history else ():
-        (target / ".git" / name).mkdir(exist_ok=True)
+    make_runnable(path)

@@ -58,6 +58,8 @@ def for_candidate(
         raise InputError("the baseline had other judges; add --rejudge-baseline, or rescore it with today's")
     incumbent = next((subject for subject in spec.subjects if subject.name == against and subject.on_litellm), None)
     settings = named.model_dump() if named else _inherited(incumbent, candidate)
+    if candidate.api_base not in (None, settings.get("api_base")):  # That key was named for another server.
+        settings.pop("api_key_env", None)
     settings |= candidate.model_dump(exclude_defaults=True, exclude={"name", "model"} if named else None)
     subject = Subject.model_validate(settings | {"arm": finished[against].arm})
     first, *later = (repeats,) if repeats else LOOKS

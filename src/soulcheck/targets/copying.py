@@ -1,0 +1,103 @@
+"""Copying a user's folder into a workspace, so that nothing in the copy leads back to the original."""
+
+import os
+import re
+import shutil
+import stat
+from pathlib import Path
+
+from soulcheck.identity.boundary import Boundary
+from soulcheck.spec.scene import files_to_copy
+from soulcheck.targets.surroundings import mentions_of
+
+HOOKS = ".githooks"
+# What ties a .git to other repositories. The locks are those of the commit that a hook interrupts.
+_TIES = re.compile(r"(config(\.worktree)?|FETCH_HEAD|gitdir|.*\.lock|(worktrees|modules|remotes|branches)/.*)")
+_BORROWED_HISTORY = ("commondir", "objects/info/alternates")
+# Where a virtual environment records its own place, and that of a package installed as editable.
+_VENV_SETTINGS = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/([^/]+|[^/]+/direct_url\.json)")
+_INTERPRETER = re.compile(r"(python|pypy)[\d.]*t?")
+
+
+def has_own_history(source: Path) -> bool:
+    """Whether a copy of its .git would be a whole repository, which needs nothing from another."""
+    own = source / ".git"
+    if not (own / "HEAD").is_file() or any(path.is_symlink() for path in (own, *own.iterdir())):
+        return False
+    return not any((own / name).exists() for name in _BORROWED_HISTORY) and not any(own.glob("objects/pack/*.promisor"))
+
+
+def copy_folder(source: Path, target: Path, *, with_history: bool) -> None:
+    """A link that leaves the folder becomes a copy of its file if that is the project's own, and is else left out."""
+    try:
+        files = files_to_copy(source)
+    except ValueError as error:
+        raise OSError(str(error)) from None
+    boundary = Boundary(source)
+    for file in files:
+        parts = file.relative_to(source).parts
+        is_history = with_history and parts[0] == ".git" and not _TIES.fullmatch("/".join(parts[1:]))
+        if ".git" in parts and not (parts[:2] == (".git", "hooks") or is_history):
+            continue
+        (copy := target.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
+        real = Path(os.path.realpath(file)) if file.is_symlink() else None
+        if real and real.is_relative_to(source):
+            copy.symlink_to(os.path.relpath(real, file.parent))
+        elif file.is_file() and not (real and boundary.why_outside(real)):
+            shutil.copyfile(file, copy)
+            copy.chmod(stat.S_IMODE(file.stat().st_mode) | stat.S_IWUSR)
+            if parts[0] == HOOKS:
+                make_runnable(copy)
+    for name in ("refs", "objects") if with_history else ():
+        (target / ".git" / name).mkdir(exist_ok=True)
+
+
+def make_runnable(path: Path) -> None:
+    """A mapping has no modes, and a hook loses its own in a wheel or an archive."""
+    with path.open("rb") as file:
+        if file.read(2) == b"#!":
+            path.chmod(path.stat().st_mode | stat.S_IXUSR)
+
+
+def relocate(source: Path, copy: Path, destination: Path) -> None:
+    """Makes the copy's links and tools name `destination` wherever they named `source`.
+
+    Tools are hooks, virtual environments and whatever is hidden. Code is left alone, where "/app" may be a URL.
+    """
+    mention, venvs = re.compile(os.fsencode(mentions_of(source))), list[Path]()
+    for parent, folders, names in os.walk(copy):
+        if (folder := Path(parent)).name == ".git":
+            folders[:], names = [name for name in folders if name == "hooks"], []
+        if "pyvenv.cfg" in names:
+            venvs.append(folder)
+            _link_interpreters(source / folder.relative_to(copy), folder)
+        for file in (folder / name for name in (*names, *folders)):
+            if file.is_symlink():
+                _relink(file, source, copy)
+            elif file.is_file() and _is_tool(file, copy, venvs):
+                content = file.read_bytes()
+                if b"\0" not in content and mention.search(content):
+                    file.write_bytes(os.fsencode(destination).join(mention.split(content)))
+
+
+def _is_tool(file: Path, copy: Path, venvs: list[Path]) -> bool:
+    if venv := next((venv for venv in venvs if file.is_relative_to(venv)), None):
+        return bool(_VENV_SETTINGS.fullmatch(file.relative_to(venv).as_posix()))
+    parts = file.relative_to(copy).parts
+    return any(part.startswith(".") for part in parts) or ("hooks" in parts and os.access(file, os.X_OK))
+
+
+def _relink(link: Path, source: Path, copy: Path) -> None:
+    """A committed link may name the original by its absolute path."""
+    if (target := link.readlink()).is_relative_to(source):
+        link.unlink()
+        link.symlink_to(os.path.relpath(copy / target.relative_to(source), link.parent))
+
+
+def _link_interpreters(venv: Path, copy: Path) -> None:
+    """A virtual environment's link to the installed Python is the one link that may lead out of a copy."""
+    for link in venv.glob("bin/*"):
+        real, copied = Path(os.path.realpath(link)), copy / "bin" / link.name
+        if _INTERPRETER.fullmatch(real.name) and os.access(real, os.X_OK) and not os.path.lexists(copied):
+            copied.parent.mkdir(exist_ok=True)
+            copied.symlink_to(real)
