@@ -18,7 +18,7 @@ Probes = Annotated[
 ]
 Repeats = Annotated[int | None, form_field("Repeats", "How often to ask each probe. None keeps the spec's.", ge=1)]
 RunReference = Annotated[str, form_field("Run id", "A run's id, a prefix of one, or latest.")]
-StoreFolder = Annotated[str | None, form_field("Store", "The store's folder. None means $SOULCHECK_DATA, else ./data.")]
+StoreFolder = Annotated[str | None, form_field("Store", "An existing store. None means $SOULCHECK_DATA, else ./data.")]
 Rejudge = Annotated[bool, form_field("Rejudge the baseline", "Judge its stored replies again, with today's judge.")]
 Against = Annotated[
     str | None, form_field("Against", "A git revision whose identity answers too, in place of a baseline.")

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
+from prefect.exceptions import Pause
 from prefect.utilities.annotations import opaque
 
 from soulcheck.engine.batches import CALLS_PER_BATCH, Batch
 from soulcheck.engine.context import RunContext
+from soulcheck.flows.pausing import PAUSED
 from soulcheck.results import Summary
 from soulcheck.store.evidence import Evidence
 from soulcheck.tasks.aggregate import aggregate
@@ -44,9 +46,11 @@ async def generate_and_judge(context: RunContext, batches: Sequence[Batch], evid
 
     async def take_batches() -> None:
         while not context.dispatcher.stop_reason and (batch := next(waiting, None)):
-            replies = await generating(batch, evidence.branch()) if context.asks_subjects else evidence.branch()
-            judged = await judging(batch, replies)
-            evidence.add(judged.own_rows())
+            try:
+                replies = await generating(batch, evidence.branch()) if context.asks_subjects else evidence.branch()
+                evidence.add((await judging(batch, replies)).own_rows())
+            except Pause:  # Raised from here, it would cancel the other batches and lose their calls in flight.
+                context.dispatcher.stop_reason = context.dispatcher.stop_reason or PAUSED
 
     calls_at_once = sum(throttle.process_max for throttle in context.dispatcher.throttles.values())
     batches_at_once = 3 + 2 * calls_at_once // CALLS_PER_BATCH

@@ -23,6 +23,8 @@ from soulcheck.flows.parameters import (
     StoreFolder,
     Subjects,
 )
+from soulcheck.flows.skipping import skip_if_outdated
+from soulcheck.flows.unattended import require_same_history
 from soulcheck.store.history import History
 
 
@@ -47,6 +49,8 @@ async def run(
 
     def request(history: History) -> RunRequest:
         asked = read_request(Path(spec), subjects, probes, repeats, rejudge=rejudge_baseline, against=against)
+        skip_if_outdated(asked.spec.schedule)
+        require_same_history(history, asked)
         return replace(asked, partial=partial or asked.partial).prepared(history, max_calls, max_cost_usd)
 
     return await start_or_resume(data, request)

@@ -4,11 +4,12 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
-from prefect import flow, get_client
+from prefect import flow, get_client, runtime
 from prefect.client.schemas.objects import State
 from prefect.concurrency.asyncio import concurrency
-from prefect.exceptions import ObjectAlreadyExists, PrefectHTTPStatusError
+from prefect.exceptions import ObjectAlreadyExists, Pause, PrefectHTTPStatusError
 from prefect.states import Completed, Failed
 from prefect.utilities.annotations import opaque
 
@@ -18,6 +19,7 @@ from soulcheck.engine.workers import Share, exchange_status, join_run
 from soulcheck.errors import InputError
 from soulcheck.flows.execution import BAD_INPUT
 from soulcheck.flows.parameters import StoreFolder
+from soulcheck.flows.pausing import PAUSED, stopping_when_paused
 from soulcheck.flows.pipeline import generate_and_judge
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
@@ -38,10 +40,20 @@ async def share(part: Share, data: StoreFolder = None) -> State[Any]:
             _, unanswered = await plan(context, opaque(units[part.index :: part.count]), evidence)
             async with asyncio.TaskGroup() as group, AsyncExitStack() as leases:
                 exchanging = group.create_task(exchange_status(context, part))
+                for flow_run_id in filter(None, [context.run.flow_run_id, runtime.flow_run.id]):
+                    await leases.enter_async_context(stopping_when_paused(context.dispatcher, UUID(flow_run_id)))
                 await _lease_concurrency(context, leases)
                 await generate_and_judge(context, unanswered, evidence)
                 exchanging.cancel()
+            if context.dispatcher.stop_reason == PAUSED:
+                raise Pause
             context.dispatcher.raise_if_stopped()
+    except Pause:
+        # Its parent waits for a final state, and hands out new shares when it goes on.
+        stopped = Completed(name="Stopped", message="The whole run is paused. Choose Resume on its own flow run.")
+        async with get_client() as client:
+            await client.set_flow_run_state(UUID(runtime.flow_run.id), stopped, force=True)
+        raise Pause(state=stopped) from None
     except InputError as error:
         return Failed(name=BAD_INPUT, message=str(error))
     return Completed()

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from prefect import get_client
 from prefect.client.schemas.filters import FlowFilter, FlowFilterName
+from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext
 
 
@@ -13,10 +14,15 @@ def slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "spec"
 
 
+def deployed_flow_run() -> FlowRun | None:
+    """This flow run, if a deployment started it."""
+    flow_run = context.flow_run if (context := FlowRunContext.get()) else None
+    return flow_run if flow_run and flow_run.deployment_id else None
+
+
 async def find_deployment(flow_name: str) -> UUID | None:
     """A deployment of that flow, on this run's own work pool if there is one."""
-    context = FlowRunContext.get()
-    pool = context.flow_run.work_pool_name if context and context.flow_run else None
+    pool = flow_run.work_pool_name if (flow_run := deployed_flow_run()) else None
     async with get_client() as client:
         found = await client.read_deployments(flow_filter=FlowFilter(name=FlowFilterName(any_=[flow_name])))
     nearest = min(found, key=lambda each: (each.work_pool_name != pool, each.status != "READY"), default=None)

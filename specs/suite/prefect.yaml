@@ -12,21 +12,17 @@ definitions:
     entrypoint: soulcheck.flows.run.run
     work_pool: {name: soulcheck}
     tags: [soulcheck]
-  # A run that falls due while the last is still going is cancelled, so that none pile up.
-  one_at_a_time: &one_at_a_time {limit: 1, collision_strategy: CANCEL_NEW}
 
 deployments:
   - <<: *deployment
     name: weekly-suite
     parameters: {spec: suite.yaml}
     schedules: [{cron: "0 6 * * 1", timezone: UTC}]
-    concurrency_limit: *one_at_a_time
 
   - <<: *deployment
     name: substrate-matrix
     parameters: {spec: matrix.yaml}
     schedules: [{cron: "0 6 1 * *", timezone: UTC}]
-    concurrency_limit: *one_at_a_time
 
   - <<: *deployment
     name: run

@@ -9,9 +9,11 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from prefect import get_client
 from prefect.client.schemas.objects import FlowRun
+from prefect.exceptions import Pause
 from prefect.flow_engine import run_flow
 
 from tests.prefect_api import eventually, post
@@ -96,17 +98,36 @@ def _job_template():
     return ProcessWorker.get_default_base_job_template()
 
 
+def carry_out(url, flow, flow_run):
+    """Run it now, whenever it is due, and give the state in which its process would end."""
+    post(url, f"/flow_runs/{flow_run['id']}/set_state", {"state": {"type": "PENDING"}, "force": True})
+    found = FlowRun.model_validate(read_flow_run(url, flow_run["id"]))
+    try:
+        return asyncio.run(run_flow(flow, found, found.parameters, return_type="state"))
+    except Pause as paused:
+        return paused.state
+
+
+def pause(url, flow_run_id, seconds):
+    """Send what the UI's Pause sends."""
+    until = datetime.now(UTC) + timedelta(seconds=seconds)
+    details = {"pause_timeout": until.isoformat(), "pause_reschedule": True}
+    state = {"type": "PAUSED", "name": "Suspended", "state_details": details}
+    post(url, f"/flow_runs/{flow_run_id}/set_state", {"state": state, "force": True})
+
+
 class Deployments:
     """Deployments that no worker serves. A test carries out their flow runs itself, and so skips the imports."""
 
-    def __init__(self, url, flows):
+    def __init__(self, url, flows, **keys):
+        """`keys` go to each deployment."""
         self.url = url
         self._flows = flows
         self._ids = {}
         self._settings = contextvars.copy_context()  # Prefect's settings name the server, and a new thread lacks them.
         for name, flow in flows.items():
             flow_id = post(url, "/flows/", {"name": flow.name})["id"]
-            self._ids[name] = post(url, "/deployments/", {"name": name, "flow_id": flow_id})["id"]
+            self._ids[name] = post(url, "/deployments/", {"name": name, "flow_id": flow_id, **keys})["id"]
 
     def submit(self, name, **parameters):
         return post(self.url, f"/deployments/{self._ids[name]}/create_flow_run", {"parameters": parameters})
@@ -116,11 +137,7 @@ class Deployments:
         return post(self.url, "/flow_runs/filter", {"flow_runs": wanted})
 
     def carry_out(self, name, flow_run):
-        """Run it now, whenever it is due, and give its final state."""
-        post(self.url, f"/flow_runs/{flow_run['id']}/set_state", {"state": {"type": "PENDING"}, "force": True})
-        found = FlowRun.model_validate(read_flow_run(self.url, flow_run["id"]))
-        running = run_flow(self._flows[name], found, found.parameters, return_type="state")
-        return self._settings.copy().run(asyncio.run, running)
+        return self._settings.copy().run(carry_out, self.url, self._flows[name], flow_run)
 
     def take_shares(self, count):
         """Wait for that many shares, and carry them out side by side."""

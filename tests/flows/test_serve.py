@@ -5,6 +5,7 @@ import signal
 import socket
 import time
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import httpx
@@ -13,6 +14,8 @@ import pytest
 from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from soulcheck.server.retry_busy import retry_on_busy
 from tests.flows.pool import flow_runs
@@ -21,10 +24,10 @@ from tests.provider import HANG
 
 
 @contextmanager
-def serving(project):
-    """`soulcheck serve` on suite.yaml, in a process group of its own as under a shell."""
+def serving(project, spec="suite.yaml"):
+    """`soulcheck serve` on a spec, in a process group of its own as under a shell."""
     with (project.folder / "serve.log").open("w") as log:
-        process = project.spawn("serve", "suite.yaml", "--port", 0, "--json", stderr=log, start_new_session=True)
+        process = project.spawn("serve", spec, "--port", 0, "--json", stderr=log, start_new_session=True)
     with process:
         try:
             printed = "".join(iter(lambda: process.stdout.readline().removeprefix("}\n"), ""))
@@ -77,6 +80,31 @@ def test_request_that_meets_a_busy_database_is_repeated():
     assert heard == [b"run"] * 3
 
 
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:9000", "Origin": "http://localhost:9000", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}, 403),
+        ({"Origin": "https://site.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "localhost.site.example", "Origin": "http://localhost.site.example"}, 403),
+    ],
+    ids=["program", "tunnel", "link", "frame", "site", "local-site", "local-file", "rebound-name"],
+)
+def test_server_answers_no_other_site(prefect_server, headers, status):
+    answer = httpx.get(f"{prefect_server.url}/health", headers=headers, trust_env=False, verify=False)
+    assert answer.status_code == status
+
+
+def test_server_opens_no_websocket_for_another_site(prefect_server):
+    address = prefect_server.url.replace("http", "ws") + "/events/out"
+    with connect(address, subprotocols=["prefect"], proxy=None), pytest.raises(InvalidStatus, match="403"):
+        connect(address, subprotocols=["prefect"], proxy=None, origin="https://site.example")
+
+
 def test_taken_port_is_refused_with_the_remedy(folder):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         refused = folder.cli("serve", "--port", taken.getsockname()[1])
@@ -109,7 +137,7 @@ def test_serve_deploys_runs_stops_and_comes_back(folder, provider):
         provider.answer = lambda call: HANG
         in_flight = start(api)
         eventually(lambda: provider.calls)
-        assert ended(api, start(api))["name"] == "Cancelled"
+        assert ended(api, start(api))["name"] == "Skipped"
 
         os.killpg(process.pid, signal.SIGINT)  # As a terminal does on Ctrl-C.
         assert_stopped_cleanly(folder, process, api)
@@ -160,6 +188,43 @@ def test_after_serve_dies_no_call_is_made_and_the_schedule_goes_on(folder, provi
         (resumed,) = flow_runs(api, "resume")
         assert resumed["parameters"]["max_calls"] == 70 - interrupted["calls"]
     assert folder.sql("select resumed, calls from runs order by started_at")[0] == {"resumed": True, "calls": 64}
+
+
+@pytest.mark.system
+def test_edited_and_then_deleted_schedule_take_effect_with_no_restart(folder, provider):
+    def waiting():
+        return [each for each in flow_runs(api, "tern") if each["state_type"] == "SCHEDULED"]
+
+    folder.suite(schedule="0 6 29 2 *")
+    with serving(folder) as (_, api):
+        yearly = eventually(waiting)
+        folder.suite(schedule="* * * * *")
+        eventually(lambda: folder.sql("select 1 from runs where status = 'passed'"), 180)
+        assert not {each["id"] for each in yearly} & {each["id"] for each in waiting()}
+
+        next_due = min(datetime.fromisoformat(each["expected_start_time"]) for each in waiting())
+        folder.suite()
+        eventually(lambda: not deployment(api)["schedules"] and not waiting())
+        eventually(lambda: all(each["end_time"] for each in flow_runs(api, "tern")))
+        made = len(provider.calls)
+        eventually(lambda: (datetime.now(UTC) - next_due).total_seconds() > 15, 150)
+        assert (len(provider.calls), waiting()) == (made, [])
+
+
+@pytest.mark.system
+def test_spec_that_is_dropped_after_a_hang_up_makes_no_more_calls(folder, provider):
+    provider.answer = lambda call: HANG
+    folder.suite(schedule="0 6 29 2 *", concurrency=1)
+    with serving(folder) as (process, api):
+        interrupted = start(api)
+        eventually(lambda: provider.calls and len(flow_runs(api, "tern")) > 1)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(signal.SIGHUP)
+        eventually(lambda: not any(map(is_alive, children)), 20)
+    with serving(folder, folder.suite("other.yaml", name="other")) as (_, api):
+        (left,) = flow_runs(api, "tern")
+        assert left["id"] == interrupted and "no longer served" in left["state"]["message"]
+        assert (deployment(api)["schedules"], flow_runs(api, "resume"), len(provider.calls)) == ([], [], 1)
 
 
 @pytest.mark.system

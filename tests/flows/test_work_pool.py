@@ -11,8 +11,8 @@ from soulcheck.flows.share import share
 from soulcheck.server.local import own_server
 from soulcheck.store.layout import Layout
 from soulcheck.tasks import fan_out
-from tests.flows.pool import Deployments, Pool, flow_runs, probes, slowly, spent_until
-from tests.prefect_api import eventually, post
+from tests.flows.pool import Deployments, Pool, flow_runs, pause, probes, slowly, spent_until
+from tests.prefect_api import eventually, flow_run, post
 from tests.project import copy_store
 from tests.provider import QUOTA
 
@@ -46,8 +46,8 @@ def run_fanned_out(deployed, project, **keys):
     return state
 
 
-def due(flow_run):
-    return datetime.fromisoformat(flow_run["next_scheduled_start_time"])
+def due(waiting):
+    return datetime.fromisoformat(waiting["next_scheduled_start_time"])
 
 
 @pytest.mark.system
@@ -126,6 +126,31 @@ def test_max_calls_holds_over_shares(deployed, project, provider):
     assert run_fanned_out(deployed, project, max_calls=21).name == "CutOff"
     assert len(provider.calls) == 21
     assert deployed.waiting("resume") == []
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("paused", ["run", "share"])
+def test_pause_of_a_fanned_out_run_or_of_a_share_pauses_it_all(deployed, project, provider, paused):
+    numbers = itertools.count(1)
+
+    def answer(call):
+        if next(numbers) == 5:
+            running = [each for each in flow_runs(deployed.url, paused) if each["state_type"] == "RUNNING"]
+            pause(deployed.url, running[0]["id"], 0)
+        time.sleep(0.2)
+
+    provider.answer = answer
+    parent = deployed.submit("run", spec=str(project.suite(**FANNED_OUT)))
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(deployed.take_shares, 2)
+        assert deployed.carry_out("run", parent).name == "Suspended"
+        assert len(provider.calls) < 100
+        post(deployed.url, f"/flow_runs/{parent['id']}/resume")
+        assert flow_run(deployed.url, parent["id"])["state_name"] == "Resuming"
+        provider.answer = lambda call: None
+        thread.submit(deployed.take_shares, 2)
+        assert deployed.carry_out("run", parent).name == "Passed"
+    assert len(provider.calls) == 120
 
 
 def test_shares_stop_when_their_parent_is_killed(deployed, project, provider):

@@ -1,6 +1,7 @@
 """Prefect's own UI, in a real browser, against `soulcheck serve`."""
 
 import os
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 from tests.flows.test_serve import deployment, ended, serving, start
 from tests.prefect_api import eventually, flow_run
 from tests.project import PROBES
-from tests.provider import HANG, QUOTA
+from tests.provider import HANG, QUOTA, rating
 from tests.system import browser
 
 pytestmark = pytest.mark.system
@@ -25,7 +26,8 @@ def api(folder):
 
 
 def visit(page, api, path):
-    page.goto(f"{api.removesuffix('/api')}/v2/{path}")
+    """By another name than the server's own, as through a tunnel."""
+    page.goto(f"{api.removesuffix('/api').replace('127.0.0.1', 'localhost')}/v2/{path}")
 
 
 def choose(page, action, confirm=None):
@@ -97,3 +99,63 @@ def test_cancel_stops_the_calls_and_leaves_the_run_resumable(folder, provider, a
     provider.answer = lambda call: None
     assert folder.cli("resume").code == 0
     assert len(provider.calls) == 2 * len(PROBES) + 1  # Only the call that was in flight is made twice.
+
+
+def test_pause_stops_the_calls_until_resume_or_its_timeout(folder, provider, api, page):
+    def pause(seconds):
+        eventually(lambda: flow_run(api, flow_run_id)["state_name"] == "Running")
+        page.reload()
+        page.get_by_role("button", name="Open menu").first.click()
+        page.get_by_role("menuitem", name="Pause").click()
+        page.get_by_label("Timeout (seconds)").fill(str(seconds))
+        page.get_by_role("dialog").get_by_role("button", name="Pause").click()
+        eventually(lambda: flow_run(api, flow_run_id)["state_name"] == "Suspended")
+
+    folder.suite(concurrency=1, repeats=20)
+    provider.answer = lambda call: time.sleep(1)
+    flow_run_id = start(api)
+    visit(page, api, f"runs/flow-run/{flow_run_id}")
+    eventually(lambda: provider.calls)
+    pause(3600)
+    (stopped,) = eventually(lambda: folder.sql("select calls from runs where status = 'incomplete'"))
+    page.reload()
+    expect(page.get_by_role("main")).to_contain_text("Suspended")
+    assert len(provider.calls) == stopped["calls"]
+
+    page.get_by_role("button", name="Open menu").first.click()
+    page.get_by_role("menuitem", name="Resume").click()
+    page.get_by_role("dialog").get_by_role("button", name="Resume").click()
+    eventually(lambda: len(provider.calls) > stopped["calls"])
+    pause(5)
+    eventually(lambda: flow_run(api, flow_run_id)["state_name"] != "Suspended")
+    provider.answer = lambda call: None
+    assert ended(api, flow_run_id)["name"] == "Passed"
+    assert len(provider.calls) == 2 * 20 * len(PROBES)
+
+
+def test_retry_keeps_its_verdict_while_the_deployment_is_busy(folder, provider, api, page):
+    provider.answer = lambda call: rating(1) if call.model == "judge" else None
+    failed = start(api)
+    assert ended(api, failed)["name"] == "Failed"
+    provider.calls.clear()
+    provider.answer = lambda call: HANG
+    start(api)
+    eventually(lambda: provider.calls)
+
+    visit(page, api, f"runs/flow-run/{failed}")
+    choose(page, "Retry")
+    eventually(lambda: flow_run(api, failed)["run_count"] == 2)
+    assert ended(api, failed)["name"] == "Failed"
+
+
+def test_typo_in_the_form_is_mended_as_the_advice_says(folder, api, page):
+    refused = start(api, spec=str(folder.folder / "suit.yaml"))
+    assert '"Copy to new run"' in ended(api, refused)["message"]
+    visit(page, api, f"runs/flow-run/{refused}")
+    page.get_by_role("button", name="Open menu").first.click()
+    page.get_by_role("menuitem", name="Copy to new run").click()
+    spec = page.get_by_role("tabpanel", name="Form").get_by_role("textbox").first
+    expect(spec).to_have_value(str(folder.folder / "suit.yaml"))
+    spec.fill(str(folder.folder / "suite.yaml"))
+    page.get_by_role("button", name="Submit").click()
+    eventually(lambda: folder.sql("select status from runs") == [{"status": "passed"}])

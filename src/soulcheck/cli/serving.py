@@ -1,7 +1,6 @@
 """The command that runs specs unattended."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -33,16 +32,14 @@ def serve(
     for spec in (request.spec for request in requests if request.spec.schedule and not request.spec.notify):
         print_note(f"Warning: {spec.name} has no `notify`, so nobody is told when a run of it does not pass.")
 
-    def on_ready(ui: str, recovered: Sequence[str]) -> None:
-        for note in recovered:
-            print_note(note)
+    def on_ready(ui: str) -> None:
         if as_json:
             print_json({"ui": ui, "api": f"{ui}/api", "specs": list(schedules)})
         else:
-            when = {name: f"{s.cron} ({s.timezone})" if s else "no schedule" for name, s in schedules.items()}
+            when = {name: schedule or "no schedule" for name, schedule in schedules.items()}
             print_blocks([f"The UI is at {ui}", *(f"  {name}: {when[name]}" for name in when), "Ctrl-C stops it."])
         sys.stdout.flush()
 
     print_note("Starting the Prefect server…")
-    serving.serve(requests, Layout.at(data), port, on_ready)
+    serving.serve(requests, Layout.at(data), port, on_ready, print_note)
     print_note("Stopped. The history is kept for the next start.")

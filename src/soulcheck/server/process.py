@@ -41,10 +41,11 @@ def main(socket_descriptor: int, *, temporary: bool) -> None:
     from prefect.server.api.server import create_app
 
     from soulcheck.server.retry_busy import retry_on_busy
+    from soulcheck.server.same_origin import same_origin_only
 
     with FileLock(home / "migration.lock"), migrating:
         _migrate(home)
-    app = retry_on_busy(create_app(ephemeral=temporary, final=True))
+    app = same_origin_only(retry_on_busy(create_app(ephemeral=temporary, final=True)))
     gc.freeze()
     gc.enable()
     config = uvicorn.Config(app, fd=socket_descriptor, log_level="warning", timeout_graceful_shutdown=3)

@@ -1,12 +1,13 @@
-"""What `serve` does at its start about the flow runs that it left behind when it last died."""
+"""What `serve` does about the flow runs that it left behind when it died, and those of a spec that it has lost."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from uuid import UUID
 
 from prefect import get_client
 from prefect.client.orchestration import PrefectClient
-from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.states import Cancelled, Crashed
@@ -23,45 +24,55 @@ from soulcheck.tasks.notify import notify_of_error
 from soulcheck.tasks.schedule_resume import NoResume, resume_later
 
 _DIED = "soulcheck serve ended while this was running."
-_MISSED = "It fell due while soulcheck serve was down."
+_DROPPED = "Its spec is no longer served."
 
 
-async def recover(layout: Layout, deployments: Collection[UUID]) -> list[str]:
-    """Frees their deployments' slots and resumes their runs, or tells why not. Says what became of each."""
-    notes = []
+async def recover(layout: Layout, deployments: Collection[UUID], dropped: Collection[Path]) -> list[str]:
+    """Resume the interrupted runs, but for those of the `dropped` specs, or tell why not. Says what became of each."""
+    notes, history = [], open_history(layout)
     async with get_client() as client:
-        async for flow_run in _flow_runs(client, deployments, ["PENDING", "RUNNING", "CANCELLING"]):
+        for flow_run in await _flow_runs(client, deployments, ["PENDING", "RUNNING", "CANCELLING"]):
             if flow_run.state_type == StateType.CANCELLING:
                 await client.set_flow_run_state(flow_run.id, Cancelled(message=_DIED), force=True)
             else:
-                note = await _resume_or_tell(layout, flow_run)
+                note = await _resume_or_tell(history, flow_run, dropped)
                 await client.set_flow_run_state(flow_run.id, Crashed(message=f"{_DIED} {note}"), force=True)
                 notes.append(note)
-        overdue = {"next_scheduled_start_time": {"before_": datetime.now(UTC)}, "tags": {"all_": ["auto-scheduled"]}}
-        async for flow_run in _flow_runs(client, deployments, ["SCHEDULED"], **overdue):
-            await client.set_flow_run_state(flow_run.id, Cancelled(message=_MISSED), force=True)
-        # A slot's lease lives in the server's memory, so one that was taken when it died would never come free.
-        for deployment in deployments:
-            if limit := (await client.read_deployment(deployment)).global_concurrency_limit:
-                await client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
+    await cancel_waiting_runs(layout, deployments, dropped, _DROPPED)
     return list(filter(None, notes))
 
 
-async def _flow_runs(
-    client: PrefectClient, deployments: Collection[UUID], states: list[str], **more: object
-) -> AsyncIterator[FlowRun]:
-    """They come a page at a time, so the caller must move each to another state."""
-    wanted = {"deployment_id": {"any_": list(deployments)}, "state": {"type": {"any_": states}}, **more}
-    while page := await client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
-        for flow_run in page:
-            yield flow_run
+async def cancel_waiting_runs(layout: Layout, deployments: Collection[UUID], specs: Collection[Path], why: str) -> None:
+    """Cancel the flow runs that wait to work on these spec files, such as automatic resumes."""
+    history = History(layout)
+    async with get_client() as client:
+        for flow_run in await _flow_runs(client, deployments, ["SCHEDULED"]):
+            if _spec_of(history, flow_run) in specs:
+                await client.set_flow_run_state(flow_run.id, Cancelled(message=why), force=True)
 
 
-async def _resume_or_tell(layout: Layout, flow_run: FlowRun) -> str:
+async def _flow_runs(client: PrefectClient, deployments: Collection[UUID], states: list[str]) -> list[FlowRun]:
+    keys = {"deployment_id": {"any_": list(deployments)}, "state": {"type": {"any_": states}}}
+    wanted, found = FlowRunFilter.model_validate(keys), list[FlowRun]()
+    while page := await client.read_flow_runs(flow_run_filter=wanted, offset=len(found)):
+        found += page
+    return found
+
+
+def _spec_of(history: History, flow_run: FlowRun) -> Path | None:
+    given = flow_run.parameters
+    with suppress(InputError, KeyError, ValueError):
+        return Path(given.get("spec") or history.find(given["run_id"]).spec_path).resolve()
+    return None
+
+
+async def _resume_or_tell(history: History, flow_run: FlowRun, dropped: Collection[Path]) -> str:
     if "part" in flow_run.parameters:  # A share. Its parent speaks for the run.
         return ""
     try:
-        return f"Run {await _resume(open_history(layout), flow_run)} was interrupted, and is being resumed."
+        if _spec_of(history, flow_run) in dropped:
+            raise NoResume("its spec is no longer served")
+        return f"Run {await _resume(history, flow_run)} was interrupted, and is being resumed."
     except (NoResume, InputError) as why:
         note = f'The flow run "{flow_run.name}" was interrupted, and is not resumed: {why}.'
         await notify_of_error(flow_run.parameters, note)

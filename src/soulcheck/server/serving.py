@@ -17,14 +17,16 @@ from soulcheck.store import catalog
 from soulcheck.store.layout import Layout
 from soulcheck.store.locks import Busy, holding
 
-_POLL_S = 2
+_POLL_S, _LOOK_S = 2, 1
 
-OnReady = Callable[[str, Sequence[str]], None]
-"""Is told the UI's address, and what became of any interrupted runs."""
+Tell = Callable[[str], None]
 
 
-def serve(requests: Sequence[RunRequest], layout: Layout, port: int, on_ready: OnReady) -> None:
-    """Serve until Ctrl-C or SIGTERM. After any other end, the next start resumes the runs that were going."""
+def serve(requests: Sequence[RunRequest], layout: Layout, port: int, on_ready: Tell, on_news: Tell) -> None:
+    """Serve until Ctrl-C or SIGTERM. After any other end, the next start resumes the runs that were going.
+
+    `on_ready` is told the UI's address, and `on_news` what becomes of interrupted runs and of edited schedules.
+    """
     catalog.prepare(layout)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
@@ -45,21 +47,26 @@ def serve(requests: Sequence[RunRequest], layout: Layout, port: int, on_ready: O
         bypass_proxies()
         stack.callback(address_file(layout).unlink, missing_ok=True)
         # Outside the event loop, where Ctrl-C would have to wait for both. The imports overlap the server's start.
-        importlib.import_module("soulcheck.server.deployments")
+        importlib.import_module("soulcheck.server.following")
         server.wait_until_ready()
-        asyncio.run(_run_deployments(requests, layout, server, on_ready))
+        asyncio.run(_run_deployments(requests, layout, server, on_ready, on_news))
 
 
-async def _run_deployments(requests: Sequence[RunRequest], layout: Layout, server: Server, on_ready: OnReady) -> None:
+async def _run_deployments(
+    requests: Sequence[RunRequest], layout: Layout, server: Server, on_ready: Tell, on_news: Tell
+) -> None:
     from prefect.runner import Runner
 
-    from soulcheck.server.deployments import deployments_for
+    from soulcheck.server.deployments import Deployer
+    from soulcheck.server.following import Follower
     from soulcheck.server.recovery import recover
 
-    # Paused schedules make no runs while nothing serves them, so none are waiting at the next start.
-    runner = Runner(name="soulcheck", query_seconds=_POLL_S, pause_on_shutdown=True, limit=None)
-    deployments = [await runner.aadd_deployment(each) for each in await deployments_for(requests, layout)]
-    recovered = await recover(layout, deployments)
+    # A pause is left to mean that the user paused. Deploying removes the runs that fell due while nothing served.
+    runner = Runner(name="soulcheck", query_seconds=_POLL_S, pause_on_shutdown=False, limit=None)
+    deployer = Deployer(runner, layout)
+    await deployer.deploy_all(requests)
+    for note in await recover(layout, deployer.ids, deployer.dropped):
+        on_news(note)
     running: asyncio.Task[Any] = asyncio.create_task(runner.start())
     while not runner.started and not running.done():
         await asyncio.sleep(0.05)
@@ -67,9 +74,13 @@ async def _run_deployments(requests: Sequence[RunRequest], layout: Layout, serve
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     address_file(layout).write_text(server.url)
-    on_ready(server.url.removesuffix("/api"), recovered)
+    on_ready(server.url.removesuffix("/api"))
+    followers = [Follower(deployer, spec, on_news) for spec in deployer.specs]
     while not stop.is_set() and not running.done() and server.process and server.process.poll() is None:
-        await asyncio.sleep(0.2)
+        for follower in followers:
+            await follower.look()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), _LOOK_S)
     if not stop.is_set() and not running.done():
         running.cancel()
         raise InputError(f"the Prefect server ended; {server.home}/server.log says why")

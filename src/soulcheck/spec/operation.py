@@ -64,6 +64,9 @@ class Schedule(Model):
     cron: str
     timezone: str = "UTC"
 
+    def __str__(self) -> str:
+        return f"{self.cron} ({self.timezone})"
+
     @field_validator("cron")
     @classmethod
     def _five_fields(cls, cron: str) -> str:
