@@ -128,6 +128,7 @@ def test_first_run_passes_on_three_providers_and_reaches_only_loopback(project, 
     # As a user's shell has it: nothing in this environment keeps litellm offline.
     env = {name: value for name, value in os.environ.items() if not name.startswith("LITELLM_")}
     env |= {"PYTHONPATH": str(site), "SOCKET_LOG": str(log)}
+    env |= dict.fromkeys(["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GEMINI_API_BASE"], provider.url)
     process = project.spawn("run", "matrix.yaml", "--repeats", "1", env=env)
     out, err = process.communicate(timeout=400)
 
