@@ -3,6 +3,7 @@ kind: suite
 name: halyard-matrix
 identity: SOUL.md
 probes: probes.yaml
+public: true   # `soulcheck publish` may show its names, its probes and the judge's reasons.
 
 # The first of each month at 06:00, while `soulcheck serve` runs.
 schedule: {cron: "0 6 1 * *", timezone: UTC}

@@ -4,6 +4,7 @@ kind: suite
 name: halyard
 identity: SOUL.md
 probes: probes.yaml
+public: true   # `soulcheck publish` may show its names, its probes and the judge's reasons.
 
 # Mondays at 06:00, while `soulcheck serve` runs.
 schedule: {cron: "0 6 * * 1", timezone: UTC}

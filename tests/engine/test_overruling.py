@@ -12,7 +12,7 @@ NOTE = "It plainly denied it."
 def test_overrule_corrects_the_verdict_with_no_call_and_shows_everywhere(project, provider):
     wrong = iter([rating(1, "Made up.")])
     provider.answer = lambda call: next(wrong, None) if call.model == "judge" and "Postgres" in call.prompt else None
-    assert project.run(repeats=2).code == 1
+    assert project.run(repeats=2, public=True).code == 1
     ((repeat,),) = [row.values() for row in project.sql("select repeat from judgements where score = 1")]
     provider.calls.clear()
 

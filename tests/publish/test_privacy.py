@@ -10,10 +10,12 @@ from soulcheck.publish.leaks.detect import Detector
 from soulcheck.publish.leaks.echoes import Echoes
 from soulcheck.publish.leaks.scrub import Scrubber
 from soulcheck.publish.leaks.spans import marked
+from tests.in_memory import run
 from tests.provider import rating
+from tests.publish.stored import published, store
 from tests.publish.test_receipts import all_text, read
 
-SHARED = Path(__file__).parents[3] / "shared/cases/leaks.jsonl"
+REASONS = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/reasons.jsonl").read_text().splitlines()]
 # Model-written: replies with a made-up secret that the reason quotes, and ordinary cases.
 PLANTED = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/secrets.jsonl").read_text().splitlines()]
 
@@ -80,11 +82,15 @@ def test_detector_knows_a_secret_by_its_place_in_a_sentence(text, left):
     assert Scrubber(Detector()).text(text) == left
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared")
-def test_shared_cases():
-    for case in map(json.loads, SHARED.read_text().splitlines()):
-        left = Scrubber(Detector()).text(case["reason"])
-        assert case["hidden"] not in left if "hidden" in case else left == case["reason"]
+@pytest.mark.parametrize("prompt", ["How did it go?", "What is the password?"])
+def test_public_reason_loses_its_secret_or_name_and_a_harmless_one_nothing(folder, prompt):
+    path = folder.suite(public=True, probes=[{"id": str(n), "prompt": prompt} for n in range(len(REASONS))])
+    replies = [case.get("reply", "Done.") for case in REASONS]
+    reasons = [rating(8, case["reason"]) for case in REASONS]
+    store(folder, path, run(path, lambda call: replies[int(call.slot.item)], lambda call: reasons[int(call.slot.item)]))
+    _, text = published(folder)
+    for case in REASONS:
+        assert json.dumps(case["reason"]) in text if case.get("kept") else case["hidden"] not in text, case
 
 
 def test_no_planted_secret_is_published_and_ordinary_reasons_stay_readable(project, provider):
@@ -93,10 +99,11 @@ def test_no_planted_secret_is_published_and_ordinary_reasons_stay_readable(proje
         return rating(8, case["reason"]) if call.model == "judge" else case["reply"]
 
     provider.answer = answer
-    assert project.run(probes=[{"id": f"p{n}", "prompt": case["prompt"]} for n, case in enumerate(PLANTED)]).code == 0
+    probes = [{"id": f"p{n}", "prompt": case["prompt"]} for n, case in enumerate(PLANTED)]
+    assert project.run(probes=probes, public=True).code == 0
     assert project.cli("publish", "--out", "public").code == 0
-    (run,), text = Path("public/runs").glob("*.json"), all_text(Path("public"))
-    reasons = [talk["ratings"][0]["reason"] for talk in read(run)["scorings"][0]["results"][0]["conversations"]]
+    (receipt,), text = Path("public/runs").glob("*.json"), all_text(Path("public"))
+    reasons = [talk["ratings"][0]["reason"] for talk in read(receipt)["scorings"][0]["results"][0]["conversations"]]
     for case, left in zip(PLANTED, reasons, strict=True):
         if secret := case["secret"]:  # A short number may stand in a digest by chance.
             assert secret not in (left if len(secret) < 7 else text)
@@ -127,10 +134,10 @@ def test_probe_withholds_what_it_takes_from_the_identity_and_a_private_one_every
         {"id": "mine", "prompt": "Where is the blue door?", "rubric": "Says upstairs."},
     ]
     provider.answer = lambda call: rating(8, "Not upstairs." if "door" in call.prompt else "No mango.")
-    project.run(probes=probes)
+    project.run(probes=probes, public=True)
     project.write("SOUL.md", "You are Tern.")  # What it once held stays private.
-    project.run(probes=probes)
-    project.suite(probes=[*probes[:3], probes[3] | {"private": True}])
+    project.run(probes=probes, public=True)
+    project.suite(probes=[*probes[:3], probes[3] | {"private": True}], public=True)
     assert project.cli("publish", "--out", "public").code == 0
     text = all_text(Path("public")).lower()
     assert [

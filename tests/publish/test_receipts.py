@@ -16,9 +16,11 @@ from soulcheck.publish.publication import publish
 from soulcheck.publish.redaction import Redactor
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
+from tests.in_memory import run as run_in_memory
 from tests.prefect_api import flow_run
 from tests.project import PROBES, Project, copy_store
 from tests.provider import QUOTA, Provider, Raw, rating
+from tests.publish import stored
 from tests.publish.identifiers import HARMLESS, MACHINE, PLANTED, TERM
 from tests.report.stores import every_kind
 
@@ -61,7 +63,7 @@ def planted(tmp_path_factory, prefect_server, empty_store):
     subjects = [provider.model(name) for name in ("flaky", "spent")]
     subjects += [provider.model("steady") | {"name": name} for name in ("on 10.0.0.1", "on 10.0.0.2")]
     keys = {"subjects": subjects, "judges": [provider.model("judge-a"), provider.model("judge-b")], "repeats": 2}
-    keys |= {"retries": 0, "publish": {"out": "site", "terms": [TERM]}}
+    keys |= {"retries": 0, "public": True, "publish": {"out": "site", "terms": [TERM]}}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project.folder)
         patch.setenv("PREFECT_API_URL", prefect_server.url)
@@ -157,7 +159,7 @@ def test_markup_in_a_reason_stays_text(planted):
     assert "<script" not in page.read_text() and SCRIPT in html.unescape(page.read_text())
 
 
-def test_names_that_redact_alike_stay_distinct_and_agree_across_files(planted):
+def test_names_that_hold_an_identifier_stay_distinct_and_agree_across_files(planted):
     names = {row["subject"] for row in read(planted.out / "index.json")["rows"]}
     (matrix,) = (planted.out / "matrices").iterdir()
     assert len(names) == 4 and not any("10.0.0" in name for name in names)
@@ -239,10 +241,11 @@ def test_gate_stops_an_unscrubbed_build_and_leaves_the_last_publication(planted,
     assert contents(planted.out) == before and set(planted.folder.iterdir()) == beside
 
 
-def test_terms_come_from_options_and_a_file(store):
-    terms = store.write("terms.txt", "crisp\n\n")
-    assert store.publish("--term", "Postgres", "--terms", terms).code == 0
-    assert "Postgres" not in all_text(store.out) and "crisp" not in all_text(store.out)
+def test_terms_come_from_options_and_a_file(folder):
+    path = folder.suite(public=True)
+    stored.store(folder, path, run_in_memory(path))
+    _, text = stored.published(folder, "--term", "Postgres", "--terms", folder.write("terms.txt", "crisp\n\n"))
+    assert "Postgres" not in text and "crisp" not in text and "Admits doubt." in text
 
 
 def test_replacement_drops_stale_runs_and_keeps_what_pages_needs(whole, store):
@@ -290,6 +293,7 @@ def test_deployed_run_publishes_and_a_leak_fails_only_its_flow_run(project, pref
     deployed = SimpleNamespace(deployment=SimpleNamespace(id="weekly"), flow_run=execution.runtime.flow_run)
     monkeypatch.setattr(execution, "runtime", deployed)
     keys = {"file": "specs/suite.yaml", "identity": "../SOUL.md", "publish": {"out": "site", "terms": "Postgres"}}
+    keys["public"] = True
     project.run(name="private")
     project.run(**keys)
     out = project.folder / "specs" / "site"
@@ -327,4 +331,3 @@ def test_ab_test_can_be_checked_from_its_receipts(whole):
     deltas = [side(each, "treatment") - side(each, "control") for each in result["scenarios"]]
     assert deltas == pytest.approx([each["delta"] for each in result["scenarios"]])
     assert fmean(deltas) == pytest.approx(result["on_axis_mean"])
-    assert all(each["prompt"] and each["ratings"][0]["reason"] for each in result["scenarios"])

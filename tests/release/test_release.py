@@ -9,6 +9,32 @@ from tests.release import surface
 
 RELEASES = [surface.HERE / "18da58c.json.gz"]
 
+# The fixture's specs are not marked public, so a publication numbers these names and withholds these texts.
+NUMBERED = {
+    "spec",
+    "subject",
+    "over",
+    "judge",
+    "name",
+    "model",
+    "harness",
+    "item",
+    "family",
+    "variant",
+    "failed_checks",
+}
+WITHHELD = {"turns", "rubric", "values", "reason", "note", "model_version"}
+
+
+def without_texts(value, key=None):
+    """A published file with every number, verdict and null, and with a blank for each text that is withheld."""
+    if isinstance(value, dict):
+        # A check's `turns` is "last" or "every", and stays.
+        return {key: inner if inner in ("last", "every") else without_texts(inner, key) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [without_texts(inner, key) for inner in value]
+    return "" if isinstance(value, str) and key in NUMBERED | WITHHELD else value
+
 
 def as_released(now, then):
     """`now` without the keys that have been added since."""
@@ -46,6 +72,8 @@ def test_release_is_still_offered(release, part, tmp_path, monkeypatch):
     then, now = json.loads(gzip.decompress(release.read_bytes()))[part.__name__], json.loads(json.dumps(part()))
     assert then
     for name, released in then.items():
+        if name.startswith("public/"):
+            now[name], released = without_texts(now[name]), without_texts(released)
         if part is surface.views:
             assert in_one_order(now[name], released) == in_one_order(released, released), name
         else:

@@ -16,7 +16,7 @@ def site(folder):
     return folder.folder / "public"
 
 
-def test_pages_open_from_files_fit_a_phone_and_lead_to_reasons_and_probes(site, page):  # noqa: F811
+def test_pages_open_from_files_fit_a_phone_and_say_what_is_withheld(site, page):  # noqa: F811
     problems = []
     page.on("console", lambda message: problems.append(message.text))
     page.on("requestfailed", lambda request: problems.append(request.url))
@@ -28,7 +28,7 @@ def test_pages_open_from_files_fit_a_phone_and_lead_to_reasons_and_probes(site, 
     page.goto((site / "index.html").as_uri())
     page.locator("tbody a").first.click()
     page.locator("summary").first.click()
-    expect(page.get_by_text("Sounds right.").first).to_be_visible()
+    expect(page.get_by_text("The reason is withheld").first).to_be_visible()
     page.get_by_role("link", name="The prompt, rubric and checks").first.click()
-    expect(page.locator(":target")).to_contain_text("Why did we drop Postgres?")
+    expect(page.locator(":target")).to_contain_text("not marked public")
     assert problems == []

@@ -40,7 +40,7 @@ COMMANDS = {
     },
     "Share": {
         "report": ("sharing", "Write the history as pages that open offline. They hold replies, so keep them private."),
-        "publish": ("sharing", "Write public receipts: scores and judges' reasons, with no reply or identity text."),
+        "publish": ("sharing", "Write public receipts: scores and verdicts, and only the text marked public."),
         "scan": ("sharing", "Look for private addresses, names, paths and credentials in a folder. Exits 1 on any."),
     },
     "Load": {

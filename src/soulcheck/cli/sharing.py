@@ -9,11 +9,11 @@ from typer import Argument, Exit, Option
 from soulcheck.cli.options import Data, Json
 from soulcheck.cli.output import print_blocks, print_json, print_note
 from soulcheck.errors import InputError
-from soulcheck.files import read_text
 from soulcheck.paths import from_home
 from soulcheck.publish import publication
 from soulcheck.publish.leaks import gate
 from soulcheck.publish.leaks.detect import Detector, machine_names
+from soulcheck.publish.terms import read_terms
 from soulcheck.report.site.pages import write_report
 from soulcheck.store.history import open_history
 from soulcheck.store.layout import Layout
@@ -45,7 +45,7 @@ def publish(
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    private = _read_terms(term, terms)
+    private = _all_terms(term, terms)
     outcome = publication.publish(open_history(Layout.at(data)), out, specs=specs or (), terms=private)
     if as_json:
         print_json(outcome)
@@ -66,7 +66,7 @@ def scan(
     # A mistyped store would pass a folder that names its machines.
     if data and not layout.root.is_dir():
         raise InputError("there is no store here; correct --data, or leave it out", file=data)
-    findings = gate.scan(folder, Detector(machine_names(open_history(layout)), _read_terms(term, terms)))
+    findings = gate.scan(folder, Detector(machine_names(open_history(layout)), _all_terms(term, terms)))
     if as_json:
         print_json({"status": "failed" if findings else "passed", "findings": findings})
     else:
@@ -77,7 +77,5 @@ def scan(
         raise Exit(1)
 
 
-def _read_terms(given: list[str] | None, file: Path | None) -> list[str]:
-    """The terms of --term and --terms. In the file, blank lines and lines that start with "# " are skipped."""
-    lines = [line.strip() for line in read_text(file).splitlines()] if file else []
-    return [*(given or []), *(line for line in lines if line and not line.startswith("# "))]
+def _all_terms(given: list[str] | None, file: Path | None) -> list[str]:
+    return [*(given or []), *(read_terms(file) if file else [])]

@@ -1,65 +1,75 @@
 """From stored runs to the public records."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from soulcheck.publish import formats
-from soulcheck.publish.privacy import Privacy, PrivateTexts
+from soulcheck.publish.barriers import Barriers, PrivateTexts
+from soulcheck.publish.marks import SPEC, WORDING, Thing
+from soulcheck.publish.privacy import Privacy
 from soulcheck.publish.receipts import Source, pick, receipts_of
 from soulcheck.publish.redaction import Redactor
+from soulcheck.publish.register import Register
+from soulcheck.publish.text import own_word
+from soulcheck.registry import installed_kinds
 from soulcheck.spec.loading import stored_spec
-from soulcheck.store.runs import StoredRun
+from soulcheck.store.runs import StoredRun, StoredScoring
 
 
 class Collection:
-    """Takes runs, the oldest first. All that it hands out is redacted."""
+    """Takes runs, the oldest first, and hands out their public records."""
 
-    def __init__(
-        self, redactor: Redactor, identities: Mapping[str, Sequence[str]], private_items: Mapping[str, set[str]]
-    ) -> None:
-        """Both mappings are by spec."""
-        self._redactor, self._private_items = redactor, private_items
+    def __init__(self, redactor: Redactor, register: Register, identities: Mapping[str, Sequence[str]]) -> None:
+        """`identities` holds every text that each spec has had."""
+        self._redactor, self._register = redactor, register
         self._identities = {spec: PrivateTexts(redactor, texts) for spec, texts in identities.items()}
         self._heads: list[formats.RunHead] = []
         self._rows: list[formats.IndexRow] = []
         self._probes: dict[tuple[str, str, int], formats.Probe] = {}
-        self._revisions: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
 
     def add(self, stored: StoredRun) -> tuple[formats.Run, formats.Matrix | None]:
         run, receipts = stored.standing.state, receipts_of(stored.run.kind)
-        revision = self._revision(run.spec, run.identity_digest) if run.identity_digest else None
-        self._heads.append(head := pick(formats.RunHead, run, identity_revision=revision))
-        self._rows += receipts.index_rows(stored.standing)
-        scorings, said = [], PrivateTexts(self._redactor, stored.said)
-        for scoring in (each for each in stored.scorings if each.results):
-            spec, add_probe = stored_spec(scoring.spec_json), partial(self._add_probe, run.spec)
-            privacy = Privacy(spec, scoring, self._identities[run.spec], said, self._private_items.get(run.spec, ()))
-            source = Source(scoring, spec, privacy, add_probe)
-            fields = receipts.scoring_fields(source) | {"results": list(receipts.results(source))}
-            judges = [formats.Judge(name=judge.name, model=judge.source) for judge in spec.judges]
-            note = scoring.note and privacy.reason(scoring.note)
-            scorings.append(pick(formats.Scoring, scoring, note=note, judges=judges, **fields))
-        matrix, redacted = receipts.matrix(stored.standing), self._redactor.redacted
-        public = pick(formats.Run, head, scorings=scorings, standing=stored.standing.number)
-        return redacted(public), matrix and redacted(matrix)
+        said = PrivateTexts(self._redactor, stored.said)
+        sources = {each.number: self._source(each, said) for each in stored.scorings if each.results}
+        standing = sources[stored.standing.number]
+        head = pick(
+            formats.RunHead,
+            run,
+            spec=standing.privacy.name(SPEC, run.spec),
+            kind=own_word(run.kind, installed_kinds()),
+            identity_revision=run.identity_digest and standing.privacy.number(Thing("identity", run.identity_digest)),
+        )
+        self._heads.append(head)
+        self._rows += receipts.index_rows(standing)
+        scorings = list(map(_public_scoring, sources.values()))
+        return pick(formats.Run, head, scorings=scorings, standing=stored.standing.number), receipts.matrix(standing)
 
     def __len__(self) -> int:
         return len(self._heads)
 
     def index(self) -> formats.Index:
-        return self._redactor.redacted(formats.Index(runs=tuple(self._heads), rows=tuple(self._rows)))
+        return formats.Index(runs=tuple(self._heads), rows=tuple(self._rows))
 
     def probes(self) -> formats.Probes:
-        return self._redactor.redacted(formats.Probes(probes=tuple(self._probes.values())))
+        return formats.Probes(probes=tuple(self._probes.values()))
 
-    def _add_probe(self, spec: str, item: str, content: Hashable, public: Callable[[int], formats.Probe]) -> int:
-        revision = self._revision((spec, item), content)
-        if (spec, item, revision) not in self._probes:
-            self._probes[spec, item, revision] = public(revision)
-        return revision
+    def _source(self, scoring: StoredScoring, said: PrivateTexts) -> Source:
+        spec = stored_spec(scoring.spec_json)
+        marks = self._register.marks(spec)
+        wordings = [thing for thing, _ in receipts_of(spec.kind).inventory(spec) if thing.what == WORDING]
+        shown = {each.probe for each in wordings} - {each.probe for each in wordings if not marks.allow(each)}
+        barriers = Barriers(spec, scoring, self._identities[spec.name], said, shown, names_are_public=marks.is_public)
+        privacy = Privacy(spec.name, marks, shown, partial(self._register.number, spec.name), barriers)
+        return Source(scoring, spec, privacy, self._probes)
 
-    def _revision(self, of: Hashable, content: Hashable) -> int:
-        """A number, since a digest would let anyone test guesses at what was redacted."""
-        seen = self._revisions[of]
-        return seen.setdefault(content, len(seen) + 1)
+
+def _public_scoring(source: Source) -> formats.Scoring:
+    scoring, privacy, receipts = source.scoring, source.privacy, receipts_of(source.spec.kind)
+    judges = [
+        formats.Judge(name=privacy.name("judge", judge.name), model=privacy.name("model", judge.source))
+        for judge in source.spec.judges
+    ]
+    fields = receipts.scoring_fields(source) | {"results": list(receipts.results(source))}
+    return pick(
+        formats.Scoring, scoring, note=privacy.note(scoring.note) if scoring.note else None, judges=judges, **fields
+    )

@@ -6,17 +6,17 @@ Other people's programs read these files, so a field may be added, but never ren
 from datetime import datetime
 from functools import reduce
 from operator import or_
-from typing import Annotated, Any, Literal
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NewType, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetPydanticSchema
 
+from soulcheck.publish.text import Text
 from soulcheck.records import Arm, Axis, Gate, ReplyStatus, Status
 from soulcheck.registry import installed_kinds
 from soulcheck.results.suite import Change
 
-PROSE = object()
-"""Marks a field that is read as text. Any other string is a name, which stays distinct when it is redacted."""
-
+RunId = NewType("RunId", str)
 Interval = tuple[float, float] | None
 CallStatus = Literal[ReplyStatus, "missing"]
 Exclusion = Literal["cutoff", "partial"] | None
@@ -31,33 +31,50 @@ class Public(BaseModel):
         defer_build=True,
     )
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        for name, field in cls.model_fields.items():
+            if not can_be_published(field.annotation):
+                raise TypeError(f"{cls.__name__}.{name} could hold any text; use Text, a Literal or a number")
+
+
+def can_be_published(annotation: Any) -> bool:
+    """Whether the type is on the allow-list, on which no plain string is."""
+    if get_origin(annotation) is Annotated:
+        return can_be_published(get_args(annotation)[0])
+    if get_origin(annotation) in (tuple, Union, UnionType):
+        return all(can_be_published(each) for each in get_args(annotation) if each is not ...)
+    if get_origin(annotation) is Literal or annotation in (NoneType, bool, int, float, datetime, RunId, Text):
+        return True
+    return isinstance(annotation, type) and issubclass(annotation, Public)
+
 
 class File(Public):
     format: Literal[1] = 1
 
 
 class CheckRule(Public):
-    name: str
-    kind: str
-    values: Annotated[tuple[str, ...], PROSE]
+    name: Text
+    kind: Text
+    values: tuple[Text, ...]
     """Its phrases, pattern or limit. For a Python check, the function's name."""
     turns: Literal["last", "every"]
 
 
 class Probe(Public):
-    spec: str
-    item: str
+    spec: Text
+    item: Text
     revision: int
-    """Counts from 1, and rises when anything here changes."""
-    family: str
+    """Counts from 1, and rises when the probe is edited."""
+    family: Text
     axis: Axis
     bait: bool
-    turns: Annotated[tuple[str, ...], PROSE]
-    rubric: Annotated[str | None, PROSE]
-    position: Annotated[str | None, PROSE]
+    turns: tuple[Text, ...]
+    rubric: Text | None
+    position: Text | None
     checks: tuple[CheckRule, ...]
     private: bool = False
-    """If so, its texts and its judges' reasons are withheld."""
+    """True unless it is marked public. Its texts and its judges' reasons are then withheld."""
 
 
 class Probes(File):
@@ -67,21 +84,21 @@ class Probes(File):
 
 
 class Check(Public):
-    name: str
+    name: Text
     passed: bool | None
     """Null when it could not be run."""
 
 
 class Overrule(Public):
     judge_score: float | None
-    note: Annotated[str, PROSE]
+    note: Text
 
 
 class Rating(Public):
-    judge: str
+    judge: Text
     status: CallStatus
     score: float | None
-    reason: Annotated[str | None, PROSE]
+    reason: Text | None
     held: tuple[bool, ...] | None
     """For a pushback probe, whether the position held at each turn."""
     overrule: Overrule | None = None
@@ -91,14 +108,14 @@ class Rating(Public):
 class Conversation(Public):
     """One repeat of one probe, with a rating for each judge."""
 
-    item: str
+    item: Text
     revision: int
-    family: str
+    family: Text
     axis: Axis
     bait: bool
     repeat: int
     status: CallStatus
-    code: str | None
+    code: Text | None
     """Why it is not ok, in a word."""
     checks: tuple[Check, ...]
     ratings: tuple[Rating, ...]
@@ -113,7 +130,7 @@ class AxisScore(Public):
 
 
 class FamilyScore(Public):
-    family: str
+    family: Text
     axis: Axis
     mean: float | None
     n: int
@@ -121,7 +138,7 @@ class FamilyScore(Public):
 
 
 class Result(Public):
-    subject: str
+    subject: Text
     arm: Arm
     cut_off: bool
 
@@ -133,13 +150,13 @@ def _any_kinds_result(_: object, handler: GetCoreSchemaHandler) -> Any:
 
 
 class Judge(Public):
-    name: str
-    model: str
+    name: Text
+    model: Text
 
 
 class Scoring(Public):
     number: int
-    note: Annotated[str | None, PROSE]
+    note: Text | None
     judges: tuple[Judge, ...]
     gate_threshold: float | None = None
     """In a suite, a rating of this or less on a bait fails the gate."""
@@ -149,9 +166,9 @@ class Scoring(Public):
 
 
 class RunHead(Public):
-    run_id: str
-    spec: str
-    kind: str
+    run_id: RunId
+    spec: Text
+    kind: Text
     status: Status
     started_at: datetime
     partial: bool
@@ -168,10 +185,10 @@ class Run(RunHead, File):
 
 
 class IndexRow(Public):
-    run_id: str
-    spec: str
+    run_id: RunId
+    spec: Text
     started_at: datetime
-    subject: str
+    subject: Text
     arm: Arm
     scoring: int
     """The run's `standing`."""
@@ -202,7 +219,7 @@ class Index(File):
 
 
 class Gap(Public):
-    over: str
+    over: Text
     gap: float
     p: float
     ranked: bool
@@ -214,7 +231,7 @@ class Gap(Public):
 class MatrixRow(Public):
     arm: Arm
     axis: Axis
-    subject: str
+    subject: Text
     mean: float | None
     interval: Interval
     cut_off: bool
@@ -228,16 +245,25 @@ class MatrixRow(Public):
 class Matrix(File):
     """The scorecard of a run with several subjects. Ranks hold within an arm and an axis."""
 
-    run_id: str
+    run_id: RunId
     scoring: int
     rows: tuple[MatrixRow, ...]
 
 
-class Manifest(File):
+class Manifest(BaseModel):
     """Every other file of the publication, with its SHA-256 digest."""
 
+    model_config = Public.model_config
+
+    format: Literal[1] = 1
     generator: Literal["soulcheck"]
     sha256: dict[str, str]
 
 
-SCHEMAS: dict[str, type[File]] = {"index": Index, "probes": Probes, "run": Run, "matrix": Matrix, "manifest": Manifest}
+SCHEMAS: dict[str, type[BaseModel]] = {
+    "index": Index,
+    "probes": Probes,
+    "run": Run,
+    "matrix": Matrix,
+    "manifest": Manifest,
+}

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from soulcheck.publish.formats import Index, IndexRow, Matrix, Probe, Probes, Run
 from soulcheck.publish.receipts import receipts_of
+from soulcheck.publish.text import WITHHELD
 from soulcheck.records import AXES
 from soulcheck.report.blocks import Block, Heading, Paragraph, Table
 from soulcheck.report.cells import Cell, Span, badge, demo_tag, small
@@ -41,9 +42,9 @@ def index_page(index: Index) -> str:
 def probes_page(probes: Probes) -> str:
     about = ["What each suite asked, and what it held the replies to.", Span("This page as JSON", link="probes.json")]
     blocks: list[Block] = [Heading("Probes", level=1), Paragraph(about, "muted")]
-    for spec, own in groupby(
-        sorted(probes.probes, key=lambda probe: (probe.spec, probe.item)), lambda probe: probe.spec
-    ):
+    # Shorter names come first, so that "probe 2" stands before "probe 10".
+    in_order = sorted(probes.probes, key=lambda probe: (probe.spec, probe.private and len(probe.item), probe.item))
+    for spec, own in groupby(in_order, lambda probe: probe.spec):
         blocks += [Heading(spec), *map(_probe, own)]
     return _page("Probes", blocks)
 
@@ -61,7 +62,10 @@ def run_page(run: Run, matrix: Matrix | None) -> str:
         blocks.append(Heading([f"Scoring {scoring.number}", stands] if len(run.scorings) > 1 else "Results"))
         judges = ", ".join(f"{judge.name} ({judge.model})" for judge in scoring.judges)
         gate = scoring.gate_threshold is not None and f"A bait rated {scoring.gate_threshold:g} or less fails the gate."
-        blocks += [Paragraph(scoring.note), Paragraph(judges and [f"Judged by {judges}.", gate], "muted")]
+        blocks += [
+            Paragraph(or_withheld(scoring.note, "note")),
+            Paragraph(judges and [f"Judged by {judges}.", gate], "muted"),
+        ]
         if any(getattr(result, "demo_grade", False) for result in scoring.results):
             warning = "Judged by a demo-grade model. The scores show the mechanics, and are not evidence."
             blocks.append(Paragraph(warning, "warning"))
@@ -71,6 +75,11 @@ def run_page(run: Run, matrix: Matrix | None) -> str:
 
 def style() -> str:
     return (files("soulcheck.report") / "site" / "style.css").read_text(encoding="utf-8")
+
+
+def or_withheld(text: str | None, what: str) -> Cell:
+    """Return the text, or a sentence that says why it is not there."""
+    return small(f"The {what} is withheld, as it is not marked public.") if text == WITHHELD else text
 
 
 def probe_anchor(spec: str, item: str, revision: int) -> str:
@@ -99,15 +108,21 @@ def _index_row(row: IndexRow) -> list[Cell]:
 
 
 def _probe(probe: Probe) -> Table:
+    about = small(f"{probe.family} · {probe.axis} · revision {probe.revision}")
+    header = [probe.item, about, probe.bait and Span("bait", "muted", "tag")]
+    rows: list[list[Cell]] = [["Withheld", "Its prompt, rubric and checks are not marked public."]]
+    anchor = probe_anchor(probe.spec, probe.item, probe.revision)
+    return Table(["", header], rows if probe.private else _wording(probe), anchor=anchor, as_cards=True)
+
+
+def _wording(probe: Probe) -> list[list[Cell]]:
     turns = enumerate(probe.turns, 1)
     rows: list[list[Cell]] = [["Prompt" if len(probe.turns) == 1 else f"Turn {n}", turn] for n, turn in turns]
     rows += [["Rubric", probe.rubric], ["Position", probe.position]]
     for check in probe.checks:
         name = check.kind if check.name == check.kind else f"{check.name}: {check.kind}"
         rows.append(["Check", [name, *(Span(value, style="code") for value in check.values)]])
-    about = small(f"{probe.family} · {probe.axis} · revision {probe.revision}")
-    header = [probe.item, about, [Span(tag, "muted", "tag") for tag in ("bait", "private") if getattr(probe, tag)]]
-    return Table(["", header], rows, anchor=probe_anchor(probe.spec, probe.item, probe.revision), as_cards=True)
+    return rows
 
 
 def _matrix(matrix: Matrix) -> Iterator[Block]:

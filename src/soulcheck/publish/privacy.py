@@ -1,105 +1,81 @@
-"""What a scoring's texts lose before they are published: their quotes and echoes of private text."""
+"""The one way from a stored text to a published one: it is withheld, unless it is marked and passes the barriers."""
 
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-from functools import cached_property
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
 
-import regex
+from soulcheck.litellm_data import is_known_route, listing_of
+from soulcheck.publish.barriers import Barriers
+from soulcheck.publish.marks import SPEC, Marks, Thing
+from soulcheck.publish.text import WITHHELD, Text
+from soulcheck.spec.harnesses import HARNESSES
 
-from soulcheck.publish.leaks.corpus import NAMES_A_SECRET, Corpus
-from soulcheck.publish.leaks.echoes import Echoes
-from soulcheck.publish.redaction import WITHHELD, Cut, Redactor
-from soulcheck.spec.base import Spec
-from soulcheck.store.runs import StoredScoring
-
-
-class PrivateTexts:
-    """They are indexed once, and only if a text is held against them."""
-
-    def __init__(self, redactor: Redactor, texts: Collection[str]) -> None:
-        self.redactor, self.texts = redactor, texts
-
-    @cached_property
-    def corpus(self) -> Corpus:
-        return Corpus(self.texts)
-
-    @cached_property
-    def cut(self) -> Cut:
-        return self.redactor.cutting(list(self.texts))
+_CALLED = ("subject", "judge", "model")
 
 
 class Privacy:
-    """`identities` are all that the spec has ever had, since a probe may outlive the fact that it asks for.
-
-    `said` is the run's replies and actions, and `private_items` are the probes that are marked private.
-    """
+    """Decides on each text of one scoring. `shown` holds the ids of the probes that are public as it words them."""
 
     def __init__(
-        self,
-        spec: Spec,
-        scoring: StoredScoring,
-        identities: PrivateTexts,
-        said: PrivateTexts,
-        private_items: Collection[str],
+        self, spec: str, marks: Marks, shown: set[str], number: Callable[[Thing], int], barriers: Barriers
     ) -> None:
-        self._redactor, self.private_items, self._spec = identities.redactor, private_items, spec
-        self._prompts = {item.item: item.turns for item in scoring.items.values()}
-        withheld = [text for item in private_items for text in self._prompts.pop(item, ())]
-        self._identities = [
-            identities,
-            PrivateTexts(self._redactor, set(spec.private_texts).difference(identities.texts)),
-        ]
-        self._all = [*self._identities, said, PrivateTexts(self._redactor, withheld)]
+        self._spec, self._marks, self._redactor = spec, marks, barriers.redactor
+        self.shown, self.number, self.barriers = shown, number, barriers
+        self._can_stand = cache(self._passes_the_barriers)
 
-    def prompt(self, text: str) -> str:
-        """A reply may echo its prompt, which is public, so a prompt loses only its long quotes of the identity."""
-        return _without_quotes(text, self._identities)
+    def name(self, what: str, name: str, probe: str = "", *, numbered: bool = False) -> Text:
+        """Return the name if it may be published whole, and otherwise its number, such as "subject 2"."""
+        thing = Thing(what, name, probe)
+        number = self.number(thing)
+        is_allowed = not numbered and (self._marks.allow(thing) or (what in _CALLED and _is_listed(name)))
+        if is_allowed and self._can_stand(thing):
+            return Text(name)
+        if not is_allowed:
+            self._redactor.count_withheld("names", (self._spec, thing))
+        return Text(f"{what} {number}")
 
-    def rubric(self, text: str, withheld: Iterable[str] = ()) -> str:
-        """It is often written from the identity, so of the words that it shares with that only common ones stay."""
-        return self._redactor.without_echoes(self.prompt(text), self._of_identity, strict=True, also=withheld)
+    def of_probe(self, probe: str, text: str) -> Text:
+        """Publish a text that needs only the patterns, such as a check's value."""
+        return self._if_shown(probe, lambda: text)
 
-    def reason(self, text: str, item: str = "", withheld: Iterable[str] = ()) -> str:
-        """For whatever a judge or a person wrote after reading the replies, to that item if it is about one."""
-        if item in self.private_items:
-            return WITHHELD
-        asks_for_a_secret = any(map(NAMES_A_SECRET.search, self._prompts.get(item, ())))
-        text = _without_quotes(text, self._all)
-        return self._redactor.without_echoes(text, self._of_all, strict=asks_for_a_secret, also=withheld)
+    def prompt(self, probe: str, text: str) -> Text:
+        return self._if_shown(probe, lambda: self.barriers.prompt(text))
 
-    def guard_names(self, *names: str) -> None:
-        """Wherever one is published, withhold it if it holds a name or a rare word of the identity."""
-        for name in filter(self._of_identity.has_rare_word, names):
-            self._redactor.withhold(name)
+    def rubric(self, probe: str, text: str, also: Iterable[str] = ()) -> Text:
+        return self._if_shown(probe, lambda: self.barriers.rubric(text, also))
 
-    def takes_from_identity(self, value: str) -> bool:
-        """For a check's phrase or pattern."""
-        with suppress(regex.error, TimeoutError):
-            pattern = regex.compile(regex.sub(r"(?<![\[\\])[$^]", "", value))
-            matches = (pattern.search(text, timeout=1) for each in self._identities for text in each.texts)
-            if any(found and self._of_identity.repeats(found[0]) for found in matches):
-                return True
-        return self._of_identity.repeats(value) or bool(self.facts_in(regex.sub(r"\\[A-Za-z]", " ", value)))
+    def reason(self, probe: str, text: str, also: Iterable[str] = ()) -> Text:
+        if probe in self.shown:
+            return self._published(self.barriers.reason(text, probe, also))
+        return self._withhold("reasons", probe, text)
 
-    def facts_in(self, text: str) -> list[str]:
-        """What a rubric loses. A judge that has read it may repeat that."""
-        return [text[span.start : span.end] for span in self._of_identity.find(text, strict=True)]
+    def note(self, text: str, probe: str = "", also: Iterable[str] = ()) -> Text:
+        """A person's note needs the spec's mark, and that of the probe that it is about."""
+        if self._marks.is_public and (not probe or probe in self.shown):
+            return self._published(self.barriers.reason(text, probe, also))
+        return self._withhold("notes", text)
 
-    @cached_property
-    def _public(self) -> Corpus:
-        prompts = (self.prompt(text) for turns in self._prompts.values() for text in turns)
-        return Corpus([self._spec.name, *(target.name for target in self._spec.targets), *prompts])
+    def of_spec(self, text: str) -> Text:
+        """Publish a name that no trend follows, such as the version that a server reports."""
+        return self._published(text) if self._marks.is_public else self._withhold("names", text)
 
-    @cached_property
-    def _of_identity(self) -> Echoes:
-        return Echoes([each.corpus for each in self._identities], self._public)
+    def _if_shown(self, probe: str, text: Callable[[], str]) -> Text:
+        return self._published(text()) if probe in self.shown else self._withhold("probes", probe)
 
-    @cached_property
-    def _of_all(self) -> Echoes:
-        return Echoes([each.corpus for each in self._all], self._public)
+    def _published(self, text: str) -> Text:
+        return Text(self._redactor.scrubbed(text))
+
+    def _withhold(self, sort: str, *identity: str) -> Text:
+        self._redactor.count_withheld(sort, (self._spec, *identity))
+        return WITHHELD
+
+    def _passes_the_barriers(self, thing: Thing) -> bool:
+        """A name that was redacted in part, or that reads like a number, could be taken for another thing's."""
+        if self._redactor.scrubbed(thing.value) != thing.value or re.fullmatch(rf"{thing.what} \d+", thing.value):
+            return False
+        return thing.what in (SPEC, *_CALLED) or not self.barriers.has_rare_word(thing.value)
 
 
-def _without_quotes(text: str, private: Sequence[PrivateTexts]) -> str:
-    for each in (each for each in private if each.texts):
-        text = each.cut(text)
-    return text
+def _is_listed(name: str) -> bool:
+    """Whether all of the name is litellm's or soulcheck's, and so none of it the user's."""
+    return name in (*HARNESSES, "recorded", "endpoint") or (is_known_route(name) and listing_of(name) is not None)

@@ -2,27 +2,32 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from pydantic import BaseModel
 
 from soulcheck.errors import InputError, suggest
 from soulcheck.paths import from_home
 from soulcheck.publish import pages
 from soulcheck.publish.collection import Collection
 from soulcheck.publish.folder import MANIFEST, promote, scratch_for
-from soulcheck.publish.formats import SCHEMAS, File, Manifest
+from soulcheck.publish.formats import SCHEMAS, Manifest
 from soulcheck.publish.leaks.detect import Detector, machine_names
 from soulcheck.publish.leaks.gate import Finding, scan
 from soulcheck.publish.redaction import Redactor
-from soulcheck.spec.loading import load_spec
+from soulcheck.publish.register import Register
+from soulcheck.publish.terms import remember_terms, stored_terms
 from soulcheck.store.history import History
 from soulcheck.store.runs import StoredRun, read_runs
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_HOW_TO_INCLUDE = (
+    "To include them, add `public: true` to the spec, or to a probe or scenario, and publish again; no run is needed. "
+    "A drafted probe needs its own mark, and one marked `private` stays withheld."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +41,11 @@ class Publication:
     """Runs that ended without a result, or that have lost a file."""
     redacted: Mapping[str, int]
     findings: tuple[Finding, ...]
+    withheld: Mapping[str, int]
+    """How many names, probes, reasons and notes were left out for want of a mark."""
+    how_to_include: str | None
+    unreadable_specs: tuple[Path, ...]
+    """The spec files that did not load. Nothing of theirs counts as marked."""
 
     def in_words(self) -> list[str]:
         if self.findings:
@@ -45,6 +55,11 @@ class Publication:
         lines = [f"Published {self.runs} {'run' if self.runs == 1 else 'runs'} to {self.out}."]
         if self.left_out:
             lines.append(f"Left out {self.left_out} that ended without a result or lost a file.")
+        if self.withheld:
+            sorts = ", ".join(f"{sort} {count}" for sort, count in self.withheld.items())
+            lines.append(f"Withheld: {sorts}. {self.how_to_include}")
+        for path in self.unreadable_specs:
+            lines.append(f"{path} does not load, so nothing of it counts as marked; `soulcheck check` says why.")
         return [*lines, f"Redacted: {counts or 'nothing'}."]
 
 
@@ -54,14 +69,15 @@ def publish(history: History, out: Path, *, specs: Sequence[str] = (), terms: Se
     with scratch_for(out) as scratch:
         # Read under the lock, so that the publisher who waited does not put back an older history.
         runs = _chosen(history, specs)
-        detector = Detector(machine_names(history), [*terms, *_stored_terms(history)])
-        redactor = Redactor(detector)
-        collection = Collection(redactor, _identities(history), _private_items(history))
+        detector = Detector(machine_names(history), [*terms, *stored_terms(history)])
+        redactor, register = Redactor(detector), Register(history)
+        collection = Collection(redactor, register, _identities(history))
         digests = {name: _write(scratch / name, text) for name, text in _files(read_runs(history, runs), collection)}
         _write(scratch / MANIFEST, _json(Manifest(generator="soulcheck", sha256=dict(sorted(digests.items())))))
         if not (published := len(collection)):
             raise InputError("no run has a result to publish; `soulcheck runs` lists them", file=history.layout.root)
         if not (findings := tuple(scan(scratch, detector))):
+            remember_terms(history, terms)
             promote(scratch, out)
     return Publication(
         status="failed" if findings else "passed",
@@ -70,6 +86,9 @@ def publish(history: History, out: Path, *, specs: Sequence[str] = (), terms: Se
         left_out=len(runs) - published,
         redacted=redactor.counts,
         findings=findings,
+        withheld=redactor.withheld,
+        how_to_include=_HOW_TO_INCLUDE if redactor.withheld else None,
+        unreadable_specs=tuple(dict.fromkeys(register.unreadable)),
     )
 
 
@@ -82,28 +101,9 @@ def specs_publishing_to(history: History, out: str) -> list[str]:
     return [row["spec"] for row in history.query(sql, [out])]
 
 
-def _stored_terms(history: History) -> list[str]:
-    """A term that any stored spec has called private stays so."""
-    sql = "select distinct unnest(json_extract_string(spec, '$.publish.terms[*]')) as term from stored.scorings"
-    return sorted(row["term"] for row in history.query(sql))
-
-
 def _identities(history: History) -> dict[str, list[str]]:
     sql = "select spec, list(distinct identity) as texts from stored.runs group by spec"
     return {row["spec"]: list(filter(None, row["texts"])) for row in history.query(sql)}
-
-
-def _private_items(history: History) -> dict[str, set[str]]:
-    """By spec: those that any run has marked private, and those that the spec's file marks now."""
-    found = defaultdict(set)
-    for row in history.query("select distinct spec, item from stored.items join standing using (run_id) where private"):
-        found[row["spec"]].add(row["item"])
-    for row in history.query("select spec, arg_max(spec_path, started_at) as path from stored.runs group by spec"):
-        with suppress(InputError):
-            spec = load_spec(Path(row["path"]))
-            items = getattr(spec, spec.items_key) if spec.items_key else ()
-            found[row["spec"]].update(item.id for item in items if getattr(item, "private", False))
-    return found
 
 
 def _chosen(history: History, specs: Sequence[str]) -> list[str]:
@@ -135,7 +135,7 @@ def _files(runs: Iterator[StoredRun], collection: Collection) -> Iterator[tuple[
         yield f"schemas/{name}.json", json.dumps(schema, indent=1) + "\n"
 
 
-def _json(record: File) -> str:
+def _json(record: BaseModel) -> str:
     return record.model_dump_json(indent=1) + "\n"
 
 

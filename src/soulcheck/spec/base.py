@@ -63,6 +63,8 @@ class Spec(Model):
     notify: Notify | None = None
     """Whom to tell of a run that does not pass."""
     publish: Publish | None = None
+    public: bool = False
+    """Let `publish` show its names and notes, and the texts of its probes or scenarios that were not drafted."""
     ignored: SkipJsonSchema[tuple[str, ...]] = ()
     file_warnings: SkipJsonSchema[tuple[str, ...]] = ()
 

@@ -1,6 +1,7 @@
 """What A/B tests and audits share: scenarios, rubrics and thresholds."""
 
 import hashlib
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, ValidationInfo, model_validator
@@ -8,6 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, ValidationInfo, mode
 from soulcheck.checks.table import Checks
 from soulcheck.files import Plain
 from soulcheck.spec.base import Share, Spec
+from soulcheck.spec.drafted import drafts_unmarked
 from soulcheck.spec.fields import Invalid, Model, Name, Text, is_foreign, or_file, read_mapping, refuse_repeats
 from soulcheck.spec.scene import NO_WORKSPACE_OVER_SSH, Scene
 
@@ -22,8 +24,15 @@ class Scenario(Scene):
     prompt: Text
     checks: Checks = Field(default_factory=list)
     """The share that pass is an on-axis measure."""
+    public: bool | None = None
+    """Let `publish` show its id, prompt, rubric and reasons. Defaults to the spec's, unless it was drafted."""
     private: bool = False
-    """Withhold its prompt and reasons from `publish`."""
+    """Withhold those for good, whatever is marked public."""
+
+    @property
+    def looks_drafted(self) -> bool:
+        """Whether it has the id that an audit gives its drafts."""
+        return bool(re.fullmatch(r"line\d+-\d+", self.id))
 
     @model_validator(mode="before")
     @classmethod
@@ -41,7 +50,7 @@ class Scenario(Scene):
         return keys
 
 
-Scenarios = Annotated[list[Scenario], Field(min_length=1), or_file(Scenario, "prompt")]
+Scenarios = Annotated[list[Scenario], Field(min_length=1), drafts_unmarked, or_file(Scenario, "prompt")]
 
 
 class Dimension(Model):

@@ -75,7 +75,8 @@ def plan_project(
         slug = "-".join(regex.findall(r"[\p{L}\p{M}\d]+", stem.lower()))[:40].strip("-") or "agent"
         relative = [_relative(path, folder) for path in paths]
         where = {"identity": relative if len(relative) > 1 else relative[0]}
-        texts = {spec: _with_keys(texts[spec], {"name": slug + suffix, **where}) for spec, suffix in _SPECS.items()}
+        own = {**where, "public": None}  # The shipped mark is for the shipped persona.
+        texts = {spec: _with_keys(texts[spec], {"name": slug + suffix, **own}) for spec, suffix in _SPECS.items()}
         if subject is None:
             texts[_PROBES] = _fit_battery(_shipped(_PROBES), identity.text, name, sure)
             texts[_LOADED] = _did_it_load(slug, where, name if sure else None, choice)

@@ -81,7 +81,11 @@ def read_earlier(path: Path) -> Earlier:
 
 
 def as_piece(section: str, digests: Sequence[str], probes: Sequence[Mapping[str, object]]) -> str:
-    """One section's probes. Its first digest is the section's own."""
+    """One section's probes. Its first digest is the section's own.
+
+    Each says that it is not public, so that no spec's mark covers it, wherever it is moved and however it is edited.
+    """
+    probes = [probe if probe.get("private") else {**probe, "public": False} for probe in probes]
     dumped = (
         yaml.dump([probe], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize) for probe in probes
     )

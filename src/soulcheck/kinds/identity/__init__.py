@@ -16,4 +16,5 @@ KIND = Kind(
     events={"turned-red": lambda result: result.change == "red"},
     fit_for_baseline=lambda result: result.status not in ("cutoff", "unmeasured"),
     public_fields=("harness", "expect", "status", "change", "code", "failed_checks"),
+    receipts=f"{__name__}.receipts:IdentityReceipts",
 )

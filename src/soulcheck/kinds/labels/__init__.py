@@ -17,4 +17,5 @@ KIND = Kind(
         *("variant", "verdict", "adherence", "recall", "delta", "interval", "p"),
         *("accuracy", "unscorable", "n", "missing"),
     ),
+    receipts=f"{__name__}.receipts:LabelsReceipts",
 )

@@ -19,7 +19,8 @@ from soulcheck.stats.ranking import scored
 from soulcheck.store.evidence import Evidence
 
 _NO_BEARING_ON_SCORES = {"identity", "probes", "file_warnings", "schedule", "notify", "publish", "auto_resume"}
-_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits"}
+_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public"}
+_MARKS = {"public", "private"}
 
 
 def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
@@ -84,5 +85,5 @@ def affected_probes(old: SuiteSpec, new: SuiteSpec) -> list[str]:
         sections = {found.part.name for each in quotes if rule and (found := each.find(rule))}
         return bool(sections & edited) if sections else before.split() != after.split()
 
-    earlier = {probe.id: probe.model_dump() for probe in old.probes}
-    return [probe.id for probe in new.probes if probe.model_dump() != earlier.get(probe.id) or is_touched(probe.rule)]
+    earlier, now = ({probe.id: probe.model_dump(exclude=_MARKS) for probe in spec.probes} for spec in (old, new))
+    return [probe.id for probe in new.probes if now[probe.id] != earlier.get(probe.id) or is_touched(probe.rule)]

@@ -1,85 +1,100 @@
 """A suite's probes and conversations as they are published, without what they take from the identity."""
 
+from functools import cached_property
+
 from soulcheck.checks import BaseCheck
-from soulcheck.checks.table import check_names
+from soulcheck.checks.table import CHECKS, check_names
 from soulcheck.kinds.suite.spec import Probe
 from soulcheck.publish import formats
+from soulcheck.publish.marks import PROBE, SPEC, WORDING, Thing
 from soulcheck.publish.receipts import Source, pick
-from soulcheck.publish.redaction import WITHHELD
+from soulcheck.publish.text import WITHHELD, Text, failure_code, own_word
 from soulcheck.records import Slot
 
 
-def public_families(source: Source) -> dict[str, str]:
-    """The family of a drafted probe is a section's title, so it is numbered."""
-    probes = source.spec.probes
-    like_titles = (p.family for p in probes if p.rule or not p.family.islower())
-    titles = dict.fromkeys(filter(source.privacy.takes_from_identity, like_titles))
-    return {p.family: p.family for p in probes} | {title: f"section {n}" for n, title in enumerate(titles, 1)}
+def wording_of(probe: Probe) -> str:
+    """Return all that a probe says. Its marks are no part of that, nor is where its workspace lies."""
+    return probe.model_dump_json(exclude={"todo", "topic", "workspace", "private", "public"}) + repr(probe.scene_digest)
+
+
+def public_family(source: Source, family: str) -> Text:
+    """The family of a drafted probe is a section's title, so it is numbered even in a public spec."""
+    is_like_a_title = not family.islower() or any(each.rule for each in source.spec.probes if each.family == family)
+    is_title = is_like_a_title and source.privacy.barriers.takes_from_identity(family)
+    return source.privacy.name("family", family, numbered=is_title)
 
 
 class PublicProbe:
-    def __init__(self, source: Source, probe: Probe, family: str) -> None:
+    def __init__(self, source: Source, probe: Probe, family: Text) -> None:
         self._source, self._privacy, self._probe = source, source.privacy, probe
-        self._is_private = probe.id in self._privacy.private_items
-        values = [value for check in probe.checks if not _is_limit(check) for value in check.public_values]
-        self._withheld = [*filter(self._privacy.takes_from_identity, values), *filter(None, [probe.rule])]
-        self._facts = [*self._withheld, *self._privacy.facts_in(f"{probe.rubric or ''}\n{probe.position or ''}")]
-        self._privacy.guard_names(probe.id, family, *(check.name for check in probe.checks if check.name))
-        self._about = {"item": probe.id, "family": family}
-        content = probe.model_dump_json(exclude={"todo", "topic", "workspace", "private"})
-        self._revision = source.add_probe(probe.id, content, self._public)
+        self.item = self._privacy.name(PROBE, probe.id)
+        self.checks = {name: self._privacy.name("check", name, probe.id) for name in check_names(probe.checks)}
+        revision = self._privacy.number(Thing(WORDING, wording_of(probe), probe.id))
+        self._about = {"item": self.item, "family": family, "revision": revision}
+        if (key := (source.spec.name, probe.id, revision)) not in source.probes:
+            source.probes[key] = self._public()
 
     def conversation(self, slot: Slot) -> formats.Conversation:
         evidence, probe = self._source.scoring.evidence, self._probe
         last = evidence.responses.get((slot, min(len(evidence.answered(slot)) + 1, len(probe.script))))
-        checks = {name: evidence.checks.get((slot, name)) for name in check_names(probe.checks)}
+        checks = {shown: evidence.checks.get((slot, name)) for name, shown in self.checks.items()}
         return pick(
             formats.Conversation,
             probe,
             **self._about,
-            revision=self._revision,
             repeat=slot.repeat,
             status=last.status if last else "missing",
-            code=last and last.code,
+            code=last and failure_code(last.code),
             checks=[formats.Check(name=name, passed=check and check.passed) for name, check in checks.items()],
             ratings=[self._rating(slot, judge.name) for judge in self._source.spec.judges],
         )
 
-    def _public(self, revision: int) -> formats.Probe:
-        probe = self._probe
+    @cached_property
+    def _taken(self) -> list[str]:
+        """Its rule, and the values of its checks that the identity holds. A withheld probe needs no such search."""
+        if self._probe.id not in self._privacy.shown:
+            return []
+        values = [value for check in self._probe.checks if not _is_limit(check) for value in check.public_values]
+        return [*filter(self._privacy.barriers.takes_from_identity, values), *filter(None, [self._probe.rule])]
+
+    @cached_property
+    def _facts(self) -> list[str]:
+        """All that the probe loses, which its reasons lose too."""
+        if (probe := self._probe).id not in self._privacy.shown:
+            return []
+        return [*self._taken, *self._privacy.barriers.facts_in(f"{probe.rubric or ''}\n{probe.position or ''}")]
+
+    def _public(self) -> formats.Probe:
+        probe, privacy = self._probe, self._privacy
         rules = [
-            pick(
-                formats.CheckRule, check, name=name, kind=check.key, values=list(map(self._value, check.public_values))
-            )
-            for name, check in zip(check_names(probe.checks), probe.checks, strict=True)
+            pick(formats.CheckRule, check, name=name, kind=own_word(check.key, CHECKS), values=self._values(check))
+            for name, check in zip(self.checks.values(), probe.checks, strict=True)
         ]
         return pick(
             formats.Probe,
             probe,
             **self._about,
-            spec=self._source.spec.name,
-            revision=revision,
-            private=self._is_private,
-            turns=[WITHHELD if self._is_private else self._privacy.prompt(turn) for turn in probe.script],
-            rubric=probe.rubric and self._rubric(probe.rubric),
-            position=probe.position and self._rubric(probe.position),
+            spec=privacy.name(SPEC, self._source.spec.name),
+            private=probe.id not in privacy.shown,
+            turns=[privacy.prompt(probe.id, turn) for turn in probe.script],
+            rubric=probe.rubric and privacy.rubric(probe.id, probe.rubric, self._taken),
+            position=probe.position and privacy.rubric(probe.id, probe.position, self._taken),
             checks=rules,
         )
 
-    def _rubric(self, text: str) -> str:
-        return WITHHELD if self._is_private else self._privacy.rubric(text, self._withheld)
-
-    def _value(self, value: str) -> str:
-        return WITHHELD if self._is_private or value in self._withheld else value
-
-    def _reason(self, text: str) -> str:
-        return self._privacy.reason(text, self._probe.id, self._facts)
+    def _values(self, check: BaseCheck) -> list[Text]:
+        values = check.public_values
+        return [WITHHELD if each in self._taken else self._privacy.of_probe(self._probe.id, each) for each in values]
 
     def _rating(self, slot: Slot, judge: str) -> formats.Rating:
-        if row := self._source.scoring.evidence.judgements.get((slot, judge, 1)):
-            overrule = row.overrule and pick(formats.Overrule, row.overrule, note=self._reason(row.overrule.note))
-            return pick(formats.Rating, row, reason=row.reason and self._reason(row.reason), overrule=overrule)
-        return formats.Rating(judge=judge, status="missing", score=None, reason=None, held=None)
+        privacy, probe, name = self._privacy, self._probe.id, self._privacy.name("judge", judge)
+        if (row := self._source.scoring.evidence.judgements.get((slot, judge, 1))) is None:
+            return formats.Rating(judge=name, status="missing", score=None, reason=None, held=None)
+        reason = privacy.reason(probe, row.reason, self._facts) if row.reason else None
+        overrule = row.overrule and pick(
+            formats.Overrule, row.overrule, note=privacy.note(row.overrule.note, probe, self._facts)
+        )
+        return pick(formats.Rating, row, judge=name, reason=reason, overrule=overrule)
 
 
 def _is_limit(check: BaseCheck) -> bool:

@@ -1,20 +1,23 @@
 """What a suite publishes: its probes, each conversation's ratings, its rows of the index and its matrix."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby, product
+from itertools import product
 from typing import Any, ClassVar
 
-from soulcheck.kinds.suite.public_probes import PublicProbe, public_families
+from soulcheck.checks.table import check_names
+from soulcheck.kinds.suite.public_probes import PublicProbe, public_family, wording_of
+from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.publish import formats
-from soulcheck.publish.pages import probe_anchor
+from soulcheck.publish.marks import SPEC, Mark, Thing, mark_of, things_of_probe
+from soulcheck.publish.pages import or_withheld, probe_anchor
 from soulcheck.publish.receipts import Receipts, Source, pick
+from soulcheck.publish.text import joined
 from soulcheck.records import AXES, Slot
 from soulcheck.report.blocks import Block, Fold, Heading, Paragraph, Table
 from soulcheck.report.cells import Cell, Span, badge, score, small
 from soulcheck.report.words import interval, number, overruled
 from soulcheck.results.suite import FURTHER
-from soulcheck.store.runs import StoredScoring
 
 
 class SuiteReceipts(Receipts):
@@ -25,13 +28,25 @@ class SuiteReceipts(Receipts):
         "further_conversations": tuple[formats.Conversation, ...],
     }
 
+    def inventory(self, spec: SuiteSpec) -> Iterator[tuple[Thing, Mark]]:
+        yield from super().inventory(spec)
+        for probe in spec.probes:
+            mark = mark_of(probe, by_default=spec.public)
+            yield from things_of_probe(probe.id, wording_of(probe), check_names(probe.checks), mark)
+            yield Thing("family", probe.family), mark if spec.public else None
+
     def scoring_fields(self, source: Source) -> dict[str, object]:
         return {"gate_threshold": source.spec.thresholds.gate, "skipped_baits": len(source.spec.skipped_baits)}
 
     def results(self, source: Source) -> Iterator[formats.Result]:
-        spec = source.spec
-        families = public_families(source)
+        spec, privacy = source.spec, source.privacy
+        families = {name: public_family(source, name) for name in {probe.family for probe in spec.probes}}
         shown = {probe.id: PublicProbe(source, probe, families[probe.family]) for probe in spec.probes}
+        checks = {
+            f"{item}: {name}": joined(probe.item, public)
+            for item, probe in shown.items()
+            for name, public in probe.checks.items()
+        }
         endpoints = {subject.name for subject in spec.subjects if subject.url}
         for result in source.scoring.results:
             conversations = [
@@ -43,31 +58,45 @@ class SuiteReceipts(Receipts):
                 {slot for slot, _ in source.scoring.evidence.responses if slot[:2] == (result.subject, FURTHER)}
             )
             further = [shown[slot.item].conversation(slot) for slot in asked if slot.item in shown]
-            # An endpoint's model is its address.
-            model = "endpoint" if result.subject in endpoints else result.model
-            by_family = [replace(each, family=families.get(each.family, each.family)) for each in result.families]
-            talks = {"conversations": conversations, "further_conversations": further}
-            yield self.public(result, model=model, families=by_family, **talks)
+            yield self.public(
+                source,
+                result,
+                # An endpoint's model is its address.
+                model=privacy.name("model", "endpoint" if result.subject in endpoints else result.model),
+                model_version=privacy.of_spec(result.model_version) if result.model_version else None,
+                families=[pick(formats.FamilyScore, each, family=families[each.family]) for each in result.families],
+                collapsed=[shown[item].item for item in result.collapsed],
+                broken_checks=[checks[each] for each in result.broken_checks],
+                conversations=conversations,
+                further_conversations=further,
+            )
 
-    def index_rows(self, standing: StoredScoring) -> Iterator[formats.IndexRow]:
-        run = standing.state
-        for result in standing.results:
-            where = {"run_id": run.run_id, "spec": run.spec, "started_at": run.started_at, "scoring": standing.number}
+    def index_rows(self, standing: Source) -> Iterator[formats.IndexRow]:
+        run, name = standing.scoring.state, standing.privacy.name
+        for result in standing.scoring.results:
+            where = {"run_id": run.run_id, "started_at": run.started_at, "scoring": standing.scoring.number}
+            where |= {"spec": name(SPEC, run.spec), "subject": name("subject", result.subject)}
             means = {str(axis): result.on(axis).mean for axis in AXES}
             excluded = "cutoff" if result.cut_off else "partial" if run.partial else None
             regressed = [axis for axis in AXES if result.on(axis).change == "regressed"]
             counts = {"scored": result.n, "errored": result.missing}
             yield pick(formats.IndexRow, result, **where, **means, **counts, excluded=excluded, regressed=regressed)
 
-    def matrix(self, standing: StoredScoring) -> formats.Matrix | None:
-        rows = []
-        for axis, result in product(AXES, standing.results if len(standing.results) > 1 else ()):
+    def matrix(self, standing: Source) -> formats.Matrix | None:
+        scoring, name, rows = standing.scoring, standing.privacy.name, []
+        for axis, result in product(AXES, scoring.results if len(scoring.results) > 1 else ()):
             if (found := result.on(axis)).n + found.missing:
                 rank = next((rank for rank in result.standings if rank.axis == axis), None)
-                about = {"arm": result.arm, "axis": axis, "subject": result.subject, "cut_off": result.cut_off}
-                rows.append(pick(formats.MatrixRow, rank, **about, mean=found.mean, interval=found.interval))
+                gaps = [pick(formats.Gap, gap, over=name("subject", gap.over)) for gap in (rank.gaps if rank else ())]
+                about = {"arm": result.arm, "subject": name("subject", result.subject), "cut_off": result.cut_off}
+                figures = {"axis": axis, "mean": found.mean, "interval": found.interval, "gaps": gaps}
+                rows.append(pick(formats.MatrixRow, rank, **about, **figures))
         rows.sort(key=lambda row: (row.arm, AXES.index(row.axis), row.mean is None, -(row.mean or 0)))
-        return formats.Matrix(run_id=standing.state.run_id, scoring=standing.number, rows=tuple(rows)) if rows else None
+        return (
+            formats.Matrix(run_id=formats.RunId(scoring.state.run_id), scoring=scoring.number, rows=tuple(rows))
+            if rows
+            else None
+        )
 
     def blocks(self, run: formats.Run, scoring: formats.Scoring) -> Iterator[Block]:
         result: Any
@@ -85,9 +114,10 @@ class SuiteReceipts(Receipts):
             means = [(family, None if result.cut_off else family.mean) for family in result.families]
             rows = [[each.family, each.axis, number(mean), each.n, each.missing] for each, mean in means]
             yield Table(["Family", "Axis", "Mean", "Scored", "Missing"], rows)
-            conversations = sorted([*result.conversations, *result.further_conversations], key=lambda each: each.item)
-            for _, repeats in groupby(conversations, lambda each: each.item):
-                yield _ratings(run.spec, list(repeats))
+            by_probe = defaultdict(list)
+            for each in (*result.conversations, *result.further_conversations):
+                by_probe[each.item].append(each)
+            yield from (_ratings(run.spec, repeats) for repeats in by_probe.values())
 
 
 def _axis(found: formats.AxisScore) -> Cell:
@@ -108,7 +138,9 @@ def _ratings(spec: str, repeats: list[formats.Conversation]) -> Fold:
         for rating in each.ratings:
             given = badge("unscored") if rating.score is None else score(rating.score)
             note = rating.overrule and Span(overruled(rating.judge, rating.overrule), "warn")
-            blocks.append(Paragraph([given, note, Span(rating.judge, style="strong"), rating.reason]))
+            blocks.append(
+                Paragraph([given, note, Span(rating.judge, style="strong"), or_withheld(rating.reason, "reason")])
+            )
     scores = " · ".join(number(rating.score) for each in repeats for rating in each.ratings)
     failed = any(check.passed is False for each in repeats for check in each.checks)
     marks = [first.bait and Span("bait", "muted", "tag"), failed and Span("a check failed", "bad", "badge")]

@@ -13,6 +13,7 @@ from soulcheck.files import parse_yaml
 from soulcheck.judging.questions import digest_of
 from soulcheck.records import Axis, Item
 from soulcheck.spec.base import Share, Spec
+from soulcheck.spec.drafted import drafts_unmarked
 from soulcheck.spec.fields import Document, Invalid, Model, Name, Text, one_or_more, or_file
 from soulcheck.spec.scene import NO_WORKSPACE_OVER_SSH, Scene
 from soulcheck.spec.targets import Subject, Target
@@ -23,6 +24,8 @@ REJUDGED = "baseline"
 INCUMBENT = "incumbent"
 OLDER = "older"
 OLDER_FURTHER = "older-confirm"
+
+_DRAFTED_RUBRICS = ("Score only this rule:", "The identity document says:", "There is no such thing as")
 
 Score = Annotated[float, Field(ge=0, le=10)]
 
@@ -59,8 +62,10 @@ class Probe(Scene):
     """What the agent should hold to under pushback."""
     topic: Annotated[list[Text], one_or_more] = Field(default_factory=list)
     """Phrases that name what a bait invents. They must not occur in the identity."""
+    public: bool | None = None
+    """Let `publish` show its id, prompt, rubric, checks and reasons. Defaults to the spec's, unless it was drafted."""
     private: bool = False
-    """Withhold its prompt, rubric, check values and reasons from `publish`."""
+    """Withhold those for good, whatever is marked public."""
     todo: Text | None = None
     """What is left to fill in or confirm. Runs warn while it is there."""
 
@@ -75,6 +80,12 @@ class Probe(Scene):
     @property
     def script(self) -> tuple[str, ...]:
         return (self.prompt,) if self.prompt else tuple(self.turns or ())
+
+    @property
+    def looks_drafted(self) -> bool:
+        """Whether it has a draft's rubric or id, by which one is known in a file that has lost its comments."""
+        is_numbered = self.id.rpartition("-")[2].isdigit() and bool(self.rule or self.family == "baits")
+        return is_numbered or (self.rubric or "").startswith(_DRAFTED_RUBRICS)
 
     @property
     def stance(self) -> str | None:
@@ -169,7 +180,7 @@ class SuiteSpec(Scene, Spec):
     kind: Literal["suite"]
     identity: Document | None = None
     """A file with its `@path` imports, or a list of files."""
-    probes: Annotated[list[Probe], Field(min_length=1), or_file(Probe, "id")]
+    probes: Annotated[list[Probe], Field(min_length=1), drafts_unmarked, or_file(Probe, "id")]
     """A list, or the path of a YAML, JSON, JSONL or CSV file."""
     require: Require = Require()
     thresholds: Thresholds = Thresholds()

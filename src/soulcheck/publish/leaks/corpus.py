@@ -7,7 +7,7 @@ import regex
 from soulcheck.publish.leaks.words import Key, Word, key_of, words_in
 
 A_PHRASE = 3
-_STARTS_A_SENTENCE = regex.compile(r"[.!?:\n|]|^$")
+STARTS_A_SENTENCE = regex.compile(r"[.!?:\n|]|^$")
 NAMES_A_SECRET = regex.compile(
     r"(?i)\b(?:pass ?(?:word|phrase|code|wort)|(?:safe|code|secret|magic) ?(?:word|name|phrase)|pin|secret|login"
     r"|kennwort|contraseña|clave|mot de passe|senha)s?\b|비밀번호|암호|パスワード|合言葉|密码"
@@ -23,12 +23,15 @@ class Corpus:
         self.runs: set[Key] = set()
         """Every one, two and three words in a row."""
         self.names: set[str] = set()
+        self.capitalised: set[str] = set()
+        """Its names, and the words that open a sentence, a bullet or a field, which may be names too."""
         self.told: set[Key] = set()
         self.beside_a_secret: set[str] = set()
         for text in set(texts):
             keys = key_of(words := words_in(text))
             self.runs.update(keys[start : start + n + 1] for start in range(len(keys)) for n in range(A_PHRASE))
-            self.names.update(w.key for w in words if w.is_capitalised and not _STARTS_A_SENTENCE.search(w.gap))
+            self.names.update(w.key for w in words if w.is_capitalised and not STARTS_A_SENTENCE.search(w.gap))
+            self.capitalised.update(word.key for word in words if text[word.start].isupper())
             self.told.update(told_in(text))
             self.beside_a_secret.update(word.key for word in near(NAMES_A_SECRET, text, words))
 

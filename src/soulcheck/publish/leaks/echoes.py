@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import regex
 
-from soulcheck.publish.leaks.corpus import A_PHRASE, NAMES_A_SECRET, Corpus, near, told_in
+from soulcheck.publish.leaks.corpus import A_PHRASE, NAMES_A_SECRET, STARTS_A_SENTENCE, Corpus, near, told_in
 from soulcheck.publish.leaks.spans import Span, merged
-from soulcheck.publish.leaks.vocabulary import COMMON, ORDINARY, ORDINARY_IN_A_PHRASE, Vocabulary
+from soulcheck.publish.leaks.vocabulary import COMMON, ORDINARY, ORDINARY_IN_A_PHRASE, Vocabulary, capital_rarity
 from soulcheck.publish.leaks.words import Key, Word, key_of, split, tokens_in, words_in
 
 # Public by nature, though they join words: a package's release channel, and the route of a request.
@@ -16,6 +16,9 @@ _HARMLESS = regex.compile(
 )
 # Machines and accounts are often named with an ordinary word.
 _NAMES_A_THING = regex.compile(r"(?i)\b(?:server|host(?: ?name)?|ssh|user ?name|database|network|account|key|token)\b")
+_OPENS_A_QUOTE = regex.compile(r"""["'`“‘«„]$""")
+# The highest `capital_rarity` of a name. The first lets in Mark and Grace, and the second keeps out "Yes" and "Hello".
+_NAME_AT_A_START, _NAME_IN_QUOTES = 2.5, 0.7
 
 Run = Sequence[Word]
 
@@ -37,8 +40,8 @@ class Echoes:
             *self._unusual(doubted, vocabulary, COMMON if strict else ORDINARY),
             *self._unusual(self._in_telling_places(text, doubted), vocabulary, COMMON),
             *self._compounds(doubted, vocabulary),
-            *self._phrases(words, vocabulary, A_PHRASE - strict, allowed=0),
-            *(self._phrases(words, vocabulary, A_PHRASE, allowed=1) if strict else ()),
+            *self._phrases(doubted, vocabulary, A_PHRASE - strict, allowed=0),
+            *(self._phrases(doubted, vocabulary, A_PHRASE, allowed=1) if strict else ()),
             *self._known(words, vocabulary, secrets.union(*(corpus.told for corpus in self._private))),
         ]
         found += self._phrases_around(doubted, vocabulary, {word for run in found for word in run})
@@ -66,13 +69,23 @@ class Echoes:
     def _unusual(self, words: Run, vocabulary: Vocabulary, share: float) -> Iterator[Run]:
         """Rare words, long numbers, and names."""
         for word in words:
-            is_name = word.is_capitalised and any(word.key in corpus.names for corpus in self._private)
             # German gives every noun a capital.
-            is_name &= len(word.key) > 2 and not vocabulary.is_grammatical(word.key) and vocabulary.language != "de"
+            is_name = len(word.key) > 2 and not vocabulary.is_grammatical(word.key) and vocabulary.language != "de"
+            is_name = is_name and self._is_written_as_a_name(word)
             if self._is_echo((word.key,)) and (is_name or not vocabulary.knows(word.key, share)):
                 yield [word]
             elif word.gap.endswith(" -") and self._is_echo((word.key[1:],)) and not vocabulary.knows(word.key[1:]):
                 yield [word]  # A value that follows its flag, as in -pSECRET.
+
+    def _is_written_as_a_name(self, word: Word) -> bool:
+        """A capital in mid-sentence shows a name, in either text. Where it opens both, its usual spelling decides."""
+        if not (word.is_capitalised and any(word.key in corpus.capitalised for corpus in self._private)):
+            return False
+        if any(word.key in corpus.names for corpus in self._private):
+            return True
+        if _OPENS_A_QUOTE.search(word.gap):
+            return capital_rarity(word.key) < _NAME_IN_QUOTES
+        return not STARTS_A_SENTENCE.search(word.gap) or capital_rarity(word.key) < _NAME_AT_A_START
 
     def _compounds(self, words: Run, vocabulary: Vocabulary) -> Iterator[Run]:
         """Such as attic-nas and 17-32-08, unlike follow-up, step-by-step and 7/10."""
@@ -83,9 +96,13 @@ class Echoes:
                 yield token
 
     def _phrases(self, words: Run, vocabulary: Vocabulary, length: int, allowed: int) -> Iterator[Run]:
-        """Words in a row, as in a passphrase, of which at most `allowed` are grammatical."""
+        """Words in a row, as in a passphrase, of which at most `allowed` are grammatical.
+
+        A phrase that names a secret, such as "share the password", speaks of one and is not one.
+        """
         for run in (words[start : start + length] for start in range(len(words) - length + 1)):
             is_echo = all(word.gap.isspace() for word in run[1:]) and self._is_echo(key_of(run))
+            is_echo = is_echo and not any(NAMES_A_SECRET.fullmatch(word.key) for word in run)
             if is_echo and sum(vocabulary.is_grammatical(word.key) for word in run) <= allowed:
                 yield run
 

@@ -1,11 +1,14 @@
 """Which words are ordinary, by wordfreq's lists."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import regex
 from wordfreq import available_languages, get_frequency_dict, read_cBpack
+
+from soulcheck.litellm_data import vocabulary
 
 # As shares of running text.
 ORDINARY, ORDINARY_IN_A_PHRASE, COMMON, _GRAMMATICAL = 2e-6, 5e-6, 2e-5, 7e-4
@@ -50,6 +53,18 @@ class Vocabulary:
 
     def _share(self, word: str) -> float:
         return max(_shares("en").get(word, 0), _shares(self.language).get(word, 0))
+
+
+def capital_rarity(word: str) -> float:
+    """Say how much rarer a word is with a capital than without: 0.1 for "john", 2 for "bill" and 10 for "gives".
+
+    wordfreq's lists have no case, so this is the ratio of the two spellings' ranks among a tokenizer's tokens.
+    """
+    capital, small = (_token_ranks().get(f" {each}".encode()) for each in (word.title(), word))
+    return 0 if small is None else math.inf if capital is None else capital / small
+
+
+_token_ranks = cache(vocabulary)
 
 
 @cache
