@@ -6,7 +6,6 @@ Prefect itself stops a flow only between tasks, and fails one whose time is up, 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -20,6 +19,7 @@ from prefect.states import Suspended
 from soulcheck.engine.context import RunContext
 from soulcheck.engine.dispatcher import Dispatcher
 from soulcheck.errors import InputError
+from soulcheck.records import Charge
 from soulcheck.report.words import moment
 from soulcheck.targets.failures import Failure, Handling
 from soulcheck.tasks.prefect_objects import deployed_flow_run
@@ -37,18 +37,18 @@ async def pausable(context: RunContext) -> AsyncIterator[None]:
     dispatcher = context.dispatcher
     # Retry raises the count and so has the budget afresh. Resume leaves the count as it is.
     calls, cost = (f"soulcheck.{context.run.run_id}.{flow_run.run_count}.{what}" for what in ("calls", "cost"))
-    labels = flow_run.labels
-    spent = replace(dispatcher.status(), calls=int(labels.get(calls, 0)), cost_usd=float(labels.get(cost, 0)))
-    dispatcher.merge_status(spent, count_spending=True)
+    budget, labels = dispatcher.budget, flow_run.labels
+    budget.spent += Charge(requests=int(labels.get(calls, 0)), cost_usd=float(labels.get(cost, 0)))
     try:
         async with stopping_when_paused(dispatcher, flow_run.id):
             yield
     except (Pause, InputError) as stopped:
         if isinstance(stopped, InputError) and dispatcher.stop_reason != PAUSED:
             raise
-        status = dispatcher.status()
         async with get_client() as client:
-            await client.update_flow_run_labels(flow_run.id, {calls: status.calls, cost: status.cost_usd})
+            await client.update_flow_run_labels(
+                flow_run.id, {calls: budget.spent.requests, cost: budget.spent.cost_usd}
+            )
         raise Pause from None
 
 

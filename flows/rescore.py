@@ -18,10 +18,10 @@ from soulcheck.engine.rescoring import LAPSED
 from soulcheck.errors import InputError
 from soulcheck.flows.execution import BAD_INPUT, FLOW_OPTIONS, execute_run, refuse, resolve_once
 from soulcheck.flows.parameters import MaxCalls, MaxCost, RunReference, StoreFolder, form_field
+from soulcheck.flows.unattended import store_at
 from soulcheck.records import Rescore
 from soulcheck.store.evidence import Evidence
 from soulcheck.store.history import History, open_history
-from soulcheck.store.layout import Layout
 
 CorrectedSpecPath = Annotated[str | None, form_field("Spec", "The corrected spec. None means the run's own file.")]
 Note = Annotated[str | None, form_field("Note", "Why it is rescored. Stored with the scoring.")]
@@ -42,7 +42,7 @@ async def rescore(
 ) -> State[Any]:
     """Add a scoring to a run's stored responses. No subject is called, and the original scoring stays."""
     try:
-        history = open_history(Layout.at(data))
+        history = open_history(store_at(data))
         if (asked := rescore_begun_by(history, runtime.flow_run.id)) is None:
             path, run_ids, skipped = runs_to_rescore(history, run_id, Path(spec) if spec else None, all_runs=all_runs)
             for name, why in skipped.items():
@@ -56,7 +56,7 @@ async def rescore(
 
 async def carry_out(data: str | None, asked: Rescore, allowance: Allowance, resumes_so_far: int = 0) -> State[Any]:
     """Do what is left of a rescore, run by run and within one budget. Its latest run gives the final state."""
-    flow_run_id, history = UUID(runtime.flow_run.id), open_history(Layout.at(data))
+    flow_run_id, history = UUID(runtime.flow_run.id), open_history(store_at(data))
     unreached, run_ids = runs_unreached(history, asked), runs_left(history, asked) or [asked.run_ids[-1]]
     was_cut_off, notes = False, list[str]()
 

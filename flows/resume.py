@@ -12,8 +12,8 @@ from soulcheck.errors import InputError
 from soulcheck.flows.execution import FLOW_OPTIONS, execute_run, refuse, resolve_once
 from soulcheck.flows.parameters import MaxCalls, MaxCost, RunReference, StoreFolder, form_field
 from soulcheck.flows.rescore import carry_out
+from soulcheck.flows.unattended import store_at
 from soulcheck.store.history import History, open_history
-from soulcheck.store.layout import Layout
 
 ResumesSoFar = Annotated[int, form_field("Automatic", "How many resumes soulcheck has scheduled in a row.")]
 
@@ -32,7 +32,7 @@ async def resume(
         run_id = await resolve_once(data, run_id)
     except InputError as error:
         return await refuse(error)
-    if stopped := stopped_rescore(open_history(Layout.at(data)), run_id):
+    if stopped := stopped_rescore(open_history(store_at(data)), run_id):
         return await carry_out(data, stopped, (max_calls, max_cost_usd), automatic)
 
     def open_run(history: History) -> Attempt:

@@ -54,6 +54,7 @@ _BY_CODE = {
     "no_fork": "the program did not fork its session",
     "workspace": "the workspace failed",
     # soulcheck itself
+    "paused": "the run was paused in the Prefect UI",
     "store": "the store could not be written",
     "process_ended": "the process that calls models ended",
 }
