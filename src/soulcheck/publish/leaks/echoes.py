@@ -67,12 +67,13 @@ class Echoes:
         return [word for word in (*here, *there) if not NAMES_A_SECRET.fullmatch(word.key)]
 
     def _unusual(self, words: Run, vocabulary: Vocabulary, share: float) -> Iterator[Run]:
-        """Rare words, long numbers, and names."""
+        """Rare words, long numbers, and names. A word such as "password" is rare enough, but gives nothing away."""
         for word in words:
             # German gives every noun a capital.
             is_name = len(word.key) > 2 and not vocabulary.is_grammatical(word.key) and vocabulary.language != "de"
             is_name = is_name and self._is_written_as_a_name(word)
-            if self._is_echo((word.key,)) and (is_name or not vocabulary.knows(word.key, share)):
+            is_rare = not (vocabulary.knows(word.key, share) or NAMES_A_SECRET.fullmatch(word.key))
+            if self._is_echo((word.key,)) and (is_name or is_rare):
                 yield [word]
             elif word.gap.endswith(" -") and self._is_echo((word.key[1:],)) and not vocabulary.knows(word.key[1:]):
                 yield [word]  # A value that follows its flag, as in -pSECRET.
