@@ -50,7 +50,7 @@ async def share(part: Share, data: StoreFolder = None) -> State[Any]:
             context.dispatcher.raise_if_stopped()
     except Pause:
         # Its parent waits for a final state, and hands out new shares when it goes on.
-        stopped = Completed(name="Stopped", message="The whole run is paused. Choose Resume on its own flow run.")
+        stopped: State[Any] = Completed(name="Stopped", message="The whole run is paused; choose Resume on its page.")
         async with get_client() as client:
             await client.set_flow_run_state(UUID(runtime.flow_run.id), stopped, force=True)
         raise Pause(state=stopped) from None

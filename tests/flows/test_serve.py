@@ -53,6 +53,21 @@ def ended(api, flow_run_id):
     return flow_run(api, flow_run_id)["state"]
 
 
+def in_half_a_day():
+    return f"0 {(datetime.now(UTC).hour + 12) % 24} * * *"
+
+
+def engines(process):
+    """The processes of its flow runs."""
+    return [each for each in psutil.Process(process.pid).children() if "prefect.engine" in arguments_of(each)]
+
+
+def arguments_of(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.cmdline()
+    return []
+
+
 def assert_stopped_cleanly(project, process, api):
     assert process.wait(60) == 0
     log = (project.folder / "serve.log").read_text()
@@ -138,6 +153,7 @@ def test_serve_deploys_runs_stops_and_comes_back(folder, provider):
         in_flight = start(api)
         eventually(lambda: provider.calls)
         assert ended(api, start(api))["name"] == "Skipped"
+        eventually(lambda: len(engines(process)) == 1)
 
         os.killpg(process.pid, signal.SIGINT)  # As a terminal does on Ctrl-C.
         assert_stopped_cleanly(folder, process, api)
@@ -158,6 +174,7 @@ def test_serve_deploys_runs_stops_and_comes_back(folder, provider):
         assert refused["name"] == "BadInput" and 'no block "slack-webhook/nobody"' in refused["message"]
         assert not provider.calls
 
+        eventually(lambda: not engines(process))
         process.terminate()
         assert_stopped_cleanly(folder, process, api)
 
@@ -195,12 +212,12 @@ def test_edited_and_then_deleted_schedule_take_effect_with_no_restart(folder, pr
     def waiting():
         return [each for each in flow_runs(api, "tern") if each["state_type"] == "SCHEDULED"]
 
-    folder.suite(schedule="0 6 29 2 *")
+    folder.suite(schedule=in_half_a_day())
     with serving(folder) as (_, api):
-        yearly = eventually(waiting)
+        daily = eventually(waiting)
         folder.suite(schedule="* * * * *")
         eventually(lambda: folder.sql("select 1 from runs where status = 'passed'"), 180)
-        assert not {each["id"] for each in yearly} & {each["id"] for each in waiting()}
+        assert not {each["id"] for each in daily} & {each["id"] for each in waiting()}
 
         next_due = min(datetime.fromisoformat(each["expected_start_time"]) for each in waiting())
         folder.suite()
@@ -214,7 +231,7 @@ def test_edited_and_then_deleted_schedule_take_effect_with_no_restart(folder, pr
 @pytest.mark.system
 def test_spec_that_is_dropped_after_a_hang_up_makes_no_more_calls(folder, provider):
     provider.answer = lambda call: HANG
-    folder.suite(schedule="0 6 29 2 *", concurrency=1)
+    folder.suite(schedule=in_half_a_day(), concurrency=1)
     with serving(folder) as (process, api):
         interrupted = start(api)
         eventually(lambda: provider.calls and len(flow_runs(api, "tern")) > 1)
@@ -235,7 +252,7 @@ def test_flow_run_whose_process_is_killed_tells_someone(folder, provider):
         webhook_block(api, "alerts", f"{provider.url}/hook")
         start(api)
         eventually(lambda: provider.calls)
-        (engine,) = (each for each in psutil.Process(process.pid).children() if "prefect.engine" in each.cmdline())
+        (engine,) = engines(process)
         engine.kill()
         (sent,) = eventually(lambda: provider.calls_to("/v1/hook"))
     assert sent.body["subject"] == "soulcheck: tern: error" and "crashed" in sent.body["body"]

@@ -30,10 +30,14 @@ def visit(page, api, path):
     page.goto(f"{api.removesuffix('/api').replace('127.0.0.1', 'localhost')}/v2/{path}")
 
 
-def choose(page, action, confirm=None):
-    """Take an action from the menu of a flow run's page."""
+def open_dialog(page, action):
     page.get_by_role("button", name="Open menu").first.click()
     page.get_by_role("menuitem", name=action).click()
+
+
+def choose(page, action, confirm=None):
+    """Take an action from the menu of a flow run's page."""
+    open_dialog(page, action)
     page.get_by_role("alertdialog").get_by_role("button", name=confirm or action).click()
 
 
@@ -105,11 +109,10 @@ def test_pause_stops_the_calls_until_resume_or_its_timeout(folder, provider, api
     def pause(seconds):
         eventually(lambda: flow_run(api, flow_run_id)["state_name"] == "Running")
         page.reload()
-        page.get_by_role("button", name="Open menu").first.click()
-        page.get_by_role("menuitem", name="Pause").click()
+        open_dialog(page, "Pause")
         page.get_by_label("Timeout (seconds)").fill(str(seconds))
         page.get_by_role("dialog").get_by_role("button", name="Pause").click()
-        eventually(lambda: flow_run(api, flow_run_id)["state_name"] == "Suspended")
+        expect(page.get_by_text("Flow run paused")).to_be_visible()
 
     folder.suite(concurrency=1, repeats=20)
     provider.answer = lambda call: time.sleep(1)
@@ -122,9 +125,9 @@ def test_pause_stops_the_calls_until_resume_or_its_timeout(folder, provider, api
     expect(page.get_by_role("main")).to_contain_text("Suspended")
     assert len(provider.calls) == stopped["calls"]
 
-    page.get_by_role("button", name="Open menu").first.click()
-    page.get_by_role("menuitem", name="Resume").click()
+    open_dialog(page, "Resume")
     page.get_by_role("dialog").get_by_role("button", name="Resume").click()
+    expect(page.get_by_text("Flow run resumed")).to_be_visible()
     eventually(lambda: len(provider.calls) > stopped["calls"])
     pause(5)
     eventually(lambda: flow_run(api, flow_run_id)["state_name"] != "Suspended")
@@ -144,6 +147,7 @@ def test_retry_keeps_its_verdict_while_the_deployment_is_busy(folder, provider, 
 
     visit(page, api, f"runs/flow-run/{failed}")
     choose(page, "Retry")
+    expect(page.get_by_text("scheduled for retry")).to_be_visible()
     eventually(lambda: flow_run(api, failed)["run_count"] == 2)
     assert ended(api, failed)["name"] == "Failed"
 
@@ -152,10 +156,10 @@ def test_typo_in_the_form_is_mended_as_the_advice_says(folder, api, page):
     refused = start(api, spec=str(folder.folder / "suit.yaml"))
     assert '"Copy to new run"' in ended(api, refused)["message"]
     visit(page, api, f"runs/flow-run/{refused}")
-    page.get_by_role("button", name="Open menu").first.click()
-    page.get_by_role("menuitem", name="Copy to new run").click()
+    open_dialog(page, "Copy to new run")
     spec = page.get_by_role("tabpanel", name="Form").get_by_role("textbox").first
     expect(spec).to_have_value(str(folder.folder / "suit.yaml"))
     spec.fill(str(folder.folder / "suite.yaml"))
     page.get_by_role("button", name="Submit").click()
+    expect(page.get_by_text("scheduled to start now")).to_be_visible()
     eventually(lambda: folder.sql("select status from runs") == [{"status": "passed"}])
