@@ -28,6 +28,7 @@ _BY_CODE = {
     "unavailable": "the provider was unavailable",
     "timeout": "no reply came in time; raise `timeout`",
     "refused": "the provider refused the request",
+    "parameter": "the provider refused a parameter",
     "too_long": "the prompt is too long for the model",
     "prompt_cut": "the server cut the prompt, so the model did not get all of it",
     "filtered": "the provider's content filter refused the prompt",
@@ -54,10 +55,14 @@ _BY_CODE = {
     "no_fork": "the program did not fork its session",
     "workspace": "the workspace failed",
     # soulcheck itself
+    "cutoff": "it was cut off",
+    "orphaned": "the run was cancelled or killed",
+    "tool_step": "the model called a tool, and was to go on",
     "paused": "the run was paused in the Prefect UI",
     "store": "the store could not be written",
     "process_ended": "the process that calls models ended",
 }
+CODES = frozenset(_BY_CODE)
 _QUOTING_NOBODY = (INTERRUPTED, UNDECIDED_GATE, NOT_COMPARED, NO_SURFACE)
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic_core import core_schema
 
+from soulcheck import causes
+
 
 class Text(str):
     """A number in place of a name, one of soulcheck's own words, or a marked text that has passed the barriers.
@@ -23,15 +25,6 @@ class Text(str):
 
 WITHHELD = Text("[withheld]")
 
-_CODES = (
-    *("bad_key", "budget", "check_error", "content_filter", "cutoff", "empty", "error", "filtered"),
-    *("identity_not_loaded", "keychain_locked", "length", "max_steps", "no_access", "no_credit", "no_fork"),
-    *("no_history", "no_model", "no_system", "not_installed", "not_recorded", "not_signed_in", "not_started"),
-    *("orphaned", "oversize", "parameter", "process_ended", "prompt_cut", "quota", "rate_limit", "refusal", "refused"),
-    *("rejected", "set_up", "store", "timeout", "too_long", "tool_calls", "tool_step", "unavailable", "unreachable"),
-    *("unreadable", "untrusted_folder", "vendor_auth", "workspace"),
-)
-
 
 def own_word(word: str, known: Collection[str]) -> Text:
     """Return the word if it is among those that the program itself defines, and otherwise "other"."""
@@ -44,4 +37,4 @@ def joined(*texts: Text) -> Text:
 
 def failure_code(code: str | None) -> Text | None:
     """A stored code may be a provider's finish reason, which can be any text, so only listed codes are published."""
-    return own_word(code, _CODES) if code else None
+    return own_word(code, causes.CODES) if code else None
