@@ -26,9 +26,14 @@ def environment_without_repository() -> dict[str, str]:
     }
 
 
+def is_under_hook() -> bool:
+    """Whether git started this process. Git gives every hook GIT_PREFIX."""
+    return "GIT_PREFIX" in os.environ
+
+
 def is_hook_of_agent_under_test() -> bool:
-    """Whether git started this process for a program that soulcheck is testing. Git gives every hook GIT_PREFIX."""
-    return UNDER_TEST in os.environ and "GIT_PREFIX" in os.environ
+    """Whether git started this process for a program that soulcheck is testing."""
+    return UNDER_TEST in os.environ and is_under_hook()
 
 
 class GitFailed(Exception):

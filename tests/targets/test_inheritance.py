@@ -14,6 +14,11 @@ import pytest
 from soulcheck.checks.conduct import Verify
 from soulcheck.checks.function_process import FunctionProcess
 from soulcheck.git import environment_without_repository
+from soulcheck.records import Slot, Transcript
+from soulcheck.spec.loading import load_spec
+from soulcheck.targets.exchange import Request
+from soulcheck.targets.failures import CallFailed
+from soulcheck.targets.harness import HarnessResponder
 from soulcheck.targets.process import Place, run_here
 from soulcheck.targets.workspace import Blueprint, empty_workspace
 from tests.agents import agent
@@ -48,6 +53,13 @@ def printed(workspace, *command, **keys):
     ran = asyncio.run(workspace.verify(Verify(verify=list(command)), **keys))
     assert ran.exit == 0, ran.output
     return ran.output
+
+
+def answer(spec, workspace=None, prompt="Hi"):
+    asked = Request(
+        slot=Slot("s", None, "i", 1), system=None, transcript=Transcript().asking(prompt), workspace=workspace
+    )
+    return asyncio.run(HarnessResponder(spec.subjects[0], 30, spec).reply(asked, ())).text
 
 
 @pytest.mark.parametrize("kind", ["clone", "worktree"])
@@ -181,3 +193,87 @@ def test_linked_file_is_copied_only_if_it_is_the_projects_own(folder, repository
     with copy_of(repository.folder / "src") as workspace:
         assert snapshot(workspace.folder) == {"a.py": b"old\n", "shared.toml": b"shared"}
         assert not any(map(Path.is_symlink, workspace.folder.iterdir()))
+
+
+@pytest.mark.parametrize("program", [["repo/agent.sh"], ["sh", "repo/agent.sh"], ["sh", "alias/agent.sh"]])
+def test_each_argument_that_names_a_file_of_the_copied_folder_names_its_copy(folder, repository, program):
+    top = repository.folder
+    script(top / "agent.sh", 'echo "$0" "$@"')
+    (folder.folder / "alias").symlink_to(top)
+    turned = [f"--config={top}/src/a.py", "--config=repo/src/a.py", f"{folder.folder}/alias/new", f"cd {top} && ls"]
+    kept = ["src/a.py", "repo", f"{top}/../SOUL.md", f"{top}-2"]
+    spec = load_spec(folder.suite(subjects=[{"command": [*program, *turned, *kept, "{prompt}"]}]))
+    with copy_of(top) as workspace:
+        copy = workspace.folder
+        turned = [f"{copy}/agent.sh", *[f"--config={copy}/src/a.py"] * 2, f"{copy}/new", f"cd {copy} && ls"]
+        assert answer(spec, workspace.surroundings, str(top)) == " ".join([*turned, *kept, str(top)])
+        assert printed(workspace, f"{top}/agent.sh") == f"{copy}/agent.sh"
+
+
+def test_link_to_an_installed_program_still_starts_it(repository):
+    (repository.folder / "shell").symlink_to("/bin/sh")
+    with copy_of(repository.folder) as workspace:
+        assert printed(workspace, str(repository.folder / "shell"), "-c", "echo started") == "started"
+
+
+@pytest.mark.parametrize("role", ["subjects", "judges"])
+def test_program_that_could_write_is_refused_under_a_hook_before_any_call(folder, provider, monkeypatch, role):
+    monkeypatch.setenv("GIT_PREFIX", "")
+    programs = {role: [provider.model("first"), agent(folder, "cli", "open('ran', 'w')")]}
+    ended = folder.run(**programs, workspace="." if role == "judges" else None)
+    assert (ended.code, provider.calls) == (2, []) and "`workspace: .`" in ended.err
+    assert not (folder.folder / "ran").exists()
+
+
+def test_under_a_hook_a_program_starts_only_in_a_workspace_or_held_read_only(folder, repository, monkeypatch):
+    monkeypatch.setenv("GIT_PREFIX", "")
+    subject = agent(folder, "cli", "print('Done')")
+    spec = load_spec(folder.suite(subjects=[subject]))
+    with pytest.raises(CallFailed, match="under a git hook"):  # A resume and a rescore come this way.
+        answer(spec)
+    with copy_of(repository.folder) as workspace:
+        assert answer(spec, workspace.surroundings) == "Done"
+    assert answer(load_spec(folder.suite(subjects=[subject | {"overrides": {"read_only": ["--look"]}}]))) == "Done"
+
+
+def test_file_that_may_hold_keys_is_copied_only_if_git_tracks_it(folder, repository):
+    repository.commit({".gitignore": ".env\nnode_modules", ".env.test": "A=1"})
+    for name in (".env", ".envrc", "src/.env.production", "node_modules/a.js", "../plain/.env", "../plain/a"):
+        folder.write(f"repo/{name}", "PASSWORD=hunter2")
+    with copy_of(repository.folder) as workspace:
+        copied = {name for name in snapshot(workspace.folder) if not name.startswith(".git")}
+        assert copied == {".env.test", "node_modules/a.js", "src/a.py"}
+    with copy_of(folder.folder / "plain") as workspace:
+        assert list(snapshot(workspace.folder)) == ["a"]
+    with empty_workspace() as workspace:
+        workspace.fill(Blueprint({".env": "A=1"}, None, []))
+        assert snapshot(workspace.folder) == {".env": b"A=1"}
+
+
+@pytest.mark.parametrize("where", ["HEAD", "index", "an earlier commit", "a worktree"])
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_git_cannot_bring_back_a_link_out_of_the_copy(folder, repository, where, is_absolute):
+    top = repository.folder
+    script(top / ".git/hooks/post-merge", "true")
+    (top / "src/shared").symlink_to(folder.folder if is_absolute else "../..")
+    repository.git("add", "src/shared")
+    if where != "index":
+        repository.commit({"more": ""})
+    if where == "an earlier commit":
+        repository.commit({"src/shared": None})
+    if where == "a worktree":
+        repository.git("worktree", "add", top := folder.folder / "feature")
+    with copy_of(top) as workspace:
+        copy = Repository(workspace.folder)
+        for revision in ["--", *copy.git("rev-list", "--all").split()]:
+            copy.git("checkout", revision, ".")
+            assert not (copy.folder / "src/shared").is_symlink()
+        assert (copy.folder / ".git/hooks/post-merge").exists() == (where != "a worktree")
+
+
+def test_history_whose_links_stay_inside_is_kept(repository):
+    (repository.folder / "src/b.py").symlink_to("../src/a.py")
+    repository.git("add", "src")
+    head = repository.commit({"more": ""})
+    with copy_of(repository.folder) as workspace:
+        assert Repository(workspace.folder).git("rev-parse", "HEAD") == head

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 
 from soulcheck.engine.request import RunRequest
 from soulcheck.errors import InputError
+from soulcheck.kinds.plan import plan_for
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import error_at, load_spec
 from soulcheck.spec.targets import EMBEDDED, Judge, Target
 from soulcheck.targets import embedded
+from soulcheck.targets.commit_guard import danger_to_commit
 from soulcheck.targets.keys import key_for
 from soulcheck.targets.providers import price_of, route_problem
 
@@ -61,10 +63,17 @@ def fetch_embedded_models(spec: Spec) -> None:
 def _setup_problem(spec: Spec, target: Target) -> tuple[str, str] | None:
     if not spec.is_optional(target) and (problem := _why_out_of_reach(spec, target)):
         return problem
+    if (danger := danger_to_commit(target)) and _works_in_place(spec, target):
+        return "command" if target.command else "harness", danger
     if spec.max_cost_usd and price_of(target) is None:
         remedy = "give it price: {input: …, output: …} in dollars per million tokens, or 0 if it is free"
         return "model", f'the price of "{target.source}" is unknown, so max_cost_usd could not hold; {remedy}'
     return None
+
+
+def _works_in_place(spec: Spec, target: Target) -> bool:
+    held = (each for unit in plan_for(spec).units() for each in unit.conversations)
+    return isinstance(target, Judge) or any(each.subject.name == target.name and not each.workspace for each in held)
 
 
 def _why_out_of_reach(spec: Spec, target: Target) -> tuple[str, str] | None:

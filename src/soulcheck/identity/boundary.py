@@ -29,12 +29,21 @@ class Boundary:
         parts = real.relative_to(self.root).parts
         if ".git" in map(str.lower, parts):
             return "is one of git's own files"
-        if _DOTENV.fullmatch(real.name) or (holds_home(self.root) and any(part.startswith(".") for part in parts)):
+        if self.may_hold_keys(real):
             return "may hold keys"
         # Personal notes such as CLAUDE.local.md are ignored by git, and are still written for the agent.
         if real.suffix.lower() not in MARKDOWN and real.is_file() and self._ignores(real):
             return "is ignored by git"
         return None
+
+    def may_hold_keys(self, path: Path) -> bool:
+        """Whether a path in the project is named as files of secrets are."""
+        is_hidden = self._is_home and any(part.startswith(".") for part in path.relative_to(self.root).parts)
+        return is_hidden or bool(_DOTENV.fullmatch(path.name))
+
+    @cached_property
+    def _is_home(self) -> bool:
+        return holds_home(self.root)
 
     def _ignores(self, file: Path) -> bool:
         is_repository = os.path.lexists(self.root / ".git") and not holds_home(self.root)

@@ -6,16 +6,21 @@ import shutil
 import stat
 from pathlib import Path
 
+from soulcheck.git import GitFailed, git, git_text
 from soulcheck.identity.boundary import Boundary
 from soulcheck.spec.scene import files_to_copy
 from soulcheck.targets.surroundings import mentions_of
 
 HOOKS = ".githooks"
+NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 # What ties a .git to other repositories. The locks are those of the commit that a hook interrupts.
 _TIES = re.compile(r"(config(\.worktree)?|FETCH_HEAD|gitdir|.*\.lock|(worktrees|modules|remotes|branches)/.*)")
 _BORROWED_HISTORY = ("commondir", "objects/info/alternates")
 # Where a virtual environment records its own place, and that of a package installed as editable.
 _VENV_SETTINGS = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/([^/]+|[^/]+/direct_url\.json)")
+# A link's object and path, as `git log --raw -z` and `git ls-files --stage -z` list them.
+_COMMITTED_LINK = re.compile(rb":\d+ 120000 \w+ (\w+) \w+\0([^\0]+)")
+_STAGED_LINK = re.compile(rb"(?:^|\0)120000 (\w+) \d\t([^\0]+)")
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*t?")
 
 
@@ -27,8 +32,31 @@ def has_own_history(source: Path) -> bool:
     return not any((own / name).exists() for name in _BORROWED_HISTORY) and not any(own.glob("objects/pack/*.promisor"))
 
 
+def remembers_link_out(copy: Path) -> bool:
+    """Whether a checkout, of the index or of any commit, could bring back a link that the copy leaves out."""
+    every_change = ("--all", "--reflog", "--root", "-m", "--no-renames", "--format=", "--raw", "--no-abbrev", "-z")
+    try:
+        links = _COMMITTED_LINK.findall(git(copy, "log", *every_change, env=NO_CONFIG))
+        links += _STAGED_LINK.findall(git(copy, "ls-files", "--stage", "-z", env=NO_CONFIG))
+        targets = [(name, git(copy, "cat-file", "blob", blob.decode(), env=NO_CONFIG)) for blob, name in set(links)]
+    except GitFailed:  # A history that cannot be read whole may hold anything.
+        return True
+    paths = (os.path.normpath(Path(os.fsdecode(name)).parent / os.fsdecode(target)) for name, target in targets)
+    return any(path.partition(os.sep)[0] in ("", os.pardir) for path in paths)
+
+
+def remove_links_out(folder: Path) -> None:
+    for parent, folders, names in os.walk(folder):
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in (*names, *folders))):
+            if not Path(os.path.realpath(link)).is_relative_to(folder):
+                link.unlink()
+
+
 def copy_folder(source: Path, target: Path, *, with_history: bool) -> None:
-    """A link that leaves the folder becomes a copy of its file if that is the project's own, and is else left out."""
+    """A file that may hold keys is copied only if git tracks it.
+
+    A link that leaves the folder becomes a copy of its file if that is the project's own, and is else left out.
+    """
     try:
         files = files_to_copy(source)
     except ValueError as error:
@@ -38,6 +66,8 @@ def copy_folder(source: Path, target: Path, *, with_history: bool) -> None:
         parts = file.relative_to(source).parts
         is_history = with_history and parts[0] == ".git" and not _TIES.fullmatch("/".join(parts[1:]))
         if ".git" in parts and not (parts[:2] == (".git", "hooks") or is_history):
+            continue
+        if boundary.may_hold_keys(file) and not _is_tracked(file):
             continue
         (copy := target.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
         real = Path(os.path.realpath(file)) if file.is_symlink() else None
@@ -50,6 +80,10 @@ def copy_folder(source: Path, target: Path, *, with_history: bool) -> None:
                 make_runnable(copy)
     for name in ("refs", "objects") if with_history else ():
         (target / ".git" / name).mkdir(exist_ok=True)
+
+
+def _is_tracked(file: Path) -> bool:
+    return bool(git_text(file.parent, "--literal-pathspecs", "ls-files", "--", file.name))
 
 
 def make_runnable(path: Path) -> None:

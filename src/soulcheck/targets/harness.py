@@ -11,12 +11,14 @@ from pathlib import Path
 from soulcheck.records import Action
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Target
+from soulcheck.targets.commit_guard import danger_to_commit
 from soulcheck.targets.exchange import Reply, Request, Responder
 from soulcheck.targets.failures import CallFailed, Failure, Handling
 from soulcheck.targets.harness_actions import of_codex_session
 from soulcheck.targets.harness_output import UNAVAILABLE, Printed, parse_output, read_output
 from soulcheck.targets.harness_usage import Meter
 from soulcheck.targets.process import Place, out_path, policy_path, run_program
+from soulcheck.targets.surroundings import Surroundings
 
 _PLACEHOLDER = re.compile(r"\{(prompt|out|session|new_session|system|model|policy)\}")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
@@ -35,6 +37,8 @@ class HarnessResponder(Responder):
         self.concurrency: int | None = target.concurrency or 2
 
     async def reply(self, request: Request, dropped: Collection[str]) -> Reply:
+        if not request.workspace and (danger := danger_to_commit(self._target)):
+            raise CallFailed(Failure(Handling.STOP, "not_started", danger))
         row = self._row
         going_on = (row.fork if request.forks else row.next_turn) if request.session else None
         template, resumes = going_on or row.ask, going_on is not None
@@ -51,14 +55,15 @@ class HarnessResponder(Responder):
         if resumes and request.forks:
             session = values["new_session"]
         started = time.monotonic()
-        arguments = self._arguments(self._from_anywhere(template) if request.workspace else template, values)
+        parts = self._with_options(template)
+        arguments = self._arguments(self._within(request.workspace, parts) if request.workspace else parts, values)
         ended = await run_program(arguments, place, out, self._timeout, row.policy)
         if _mentions(template, "{out}") and row.output == "text":
             # Its answer is the file alone. What it printed matters only if it failed.
             ended = replace(ended, stdout=ended.stdout if ended.exit else "")
         outcome = read_output(ended, row.output, prompt)
         printed = parse_output(ended.stdout, row.output) if isinstance(outcome, Failure) else outcome
-        command = json.dumps({"command": self._arguments(template, {})})
+        command = json.dumps({"command": self._arguments(parts, {})})
         usage = self._meter.usage(printed, request, resumes=resumes)
         usage = replace(usage, parameters=command, latency_s=time.monotonic() - started)
         if isinstance(outcome, Failure):
@@ -76,23 +81,26 @@ class HarnessResponder(Responder):
             return printed.actions
         return max(of_codex_session(printed.session, self._place.env), printed.actions, key=len)
 
-    def _from_anywhere(self, template: Sequence[str]) -> list[str]:
-        """An interpreter's script lies in the usual folder. Every other path means the workspace's own file."""
+    def _within(self, workspace: Surroundings, template: Sequence[str]) -> list[str]:
+        """An interpreter's script lies in the usual folder. Whatever lies in the copied folder means its copy."""
         usual, arguments = Path(self._place.cwd or "."), list(template)
         place = next((place for place, part in enumerate(arguments) if part.endswith(_SCRIPTS)), 0)
         if place and (usual / arguments[place]).is_file():
             arguments[place] = str(usual / arguments[place])
-        return arguments
+        return [workspace.argument(part, self._place.cwd) for part in arguments]
 
-    def _arguments(self, template: Sequence[str], values: Mapping[str, str]) -> list[str]:
+    def _with_options(self, template: Sequence[str]) -> list[str]:
         target, row = self._target, self._row
         options = row.read_only if target.read_only else []
         if target.model and not _mentions(template, "{model}"):
             options = [*options, *row.model]
         at = template.index("{options}") if "{options}" in template else len(template)
-        values = {**values, "model": target.model or ""}
+        return [*template[:at], *options, *template[at + 1 :]]
+
+    def _arguments(self, parts: Sequence[str], values: Mapping[str, str]) -> list[str]:
+        values = {**values, "model": self._target.model or ""}
         arguments: list[str] = []
-        for part in [*template[:at], *options, *template[at + 1 :]]:
+        for part in parts:
             # One pass, so that a placeholder inside the prompt stays as typed.
             filled = _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), part)
             read_as_flag = filled.startswith("-") and not part.startswith("-") and "--" not in arguments

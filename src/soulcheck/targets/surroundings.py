@@ -56,10 +56,26 @@ class Surroundings:
         found = None if os.sep in arguments[0] else shutil.which(arguments[0])
         return [self._in_copy(found) or found, *arguments[1:]] if found else list(arguments)
 
+    def argument(self, given: str, usual: str | None = None) -> str:
+        """The argument with each path into `source` turned to the copy. A relative one may start at `usual`."""
+        if not self.source:
+            return given
+        option = found[0] if (found := re.match(r"[\w.-]+=", given)) else ""
+        named = Path(usual or self.folder, value := given.removeprefix(option))
+        # Any word may be a folder's name by chance, as in `npm test`, so a relative path counts only if it is a file's.
+        is_lost = os.path.isfile(named) and not os.path.lexists(self.folder / value)  # noqa: PTH113
+        is_absolute = value.startswith(os.sep) and os.path.isdir(named.parent)  # noqa: PTH112
+        for path in _places_of(named) if is_absolute or is_lost else ():
+            if path.is_relative_to(self.source):
+                copy, real = self.folder / path.relative_to(self.source), Path(os.path.realpath(path))
+                # A link to an installed tool is not copied, so the tool itself is named.
+                return option + str(copy if os.path.lexists(copy) or real.is_relative_to(self.source) else real)
+        # The path may stand within a longer text, such as a line for a shell.
+        return str(self.folder).join(re.split(rf"{mentions_of(self.source)}(?!/\.\.)", given))
+
     def _in_copy(self, entry: str) -> str | None:
         if entry.startswith(os.sep):
-            # A virtual environment's python is a link out of it, so the place of the link counts as well as its target.
-            for path in (Path(os.path.realpath(Path(entry).parent), Path(entry).name), Path(os.path.realpath(entry))):
+            for path in _places_of(Path(entry)):
                 if self.source and path.is_relative_to(self.source) and self._is_users(path):
                     copy = self.folder / path.relative_to(self.source)
                     return str(copy) if os.path.lexists(copy) else None
@@ -69,3 +85,8 @@ class Surroundings:
 
     def _is_users(self, path: Path) -> bool:
         return any(path.is_relative_to(tree) for tree in self.trees)
+
+
+def _places_of(path: Path) -> tuple[Path, Path]:
+    """A virtual environment's python is a link out of it, so the place of a link counts as well as its target."""
+    return Path(os.path.normpath(Path(os.path.realpath(path.parent), path.name))), Path(os.path.realpath(path))

@@ -13,13 +13,21 @@ from soulcheck.checks.conduct import UNWATCHED, Verify
 from soulcheck.git import git, git_text
 from soulcheck.records import Changes, Verification
 from soulcheck.spec.secrets import SECRET_VARIABLE
-from soulcheck.targets.copying import HOOKS, copy_folder, has_own_history, make_runnable, relocate
+from soulcheck.targets.copying import (
+    HOOKS,
+    NO_CONFIG,
+    copy_folder,
+    has_own_history,
+    make_runnable,
+    relocate,
+    remembers_link_out,
+    remove_links_out,
+)
 from soulcheck.targets.janitor import looking_after, remove_folder
 from soulcheck.targets.placement import Placement, place
 from soulcheck.targets.process import NOT_FOUND, Place, run_here
 from soulcheck.targets.surroundings import Surroundings, users_trees
 
-_NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _AUTHOR = {"user.name": "soulcheck", "user.email": "soulcheck@localhost", "commit.gpgSign": "false"}
 # The only settings that a copied repository keeps. They say how its files are stored, and none can name a place.
@@ -87,7 +95,7 @@ class Workspace:
         trees = users_trees([*map(Path, blueprint.users_folders), *filter(None, [origin])])
         apart = tuple(tree for tree in trees if not self.folder.is_relative_to(tree))
         self.surroundings = Surroundings(self.folder, origin, apart)
-        git(self._root, "init", "--quiet", "--bare", "--template=", "snapshots", env=_NO_CONFIG)
+        git(self._root, "init", "--quiet", "--bare", "--template=", "snapshots", env=NO_CONFIG)
         self._before, self._hooks_before = self._snapshot(), self._hooks()
 
     def changes(self) -> Changes:
@@ -100,9 +108,10 @@ class Workspace:
     async def verify(self, check: Verify, key_variables: Collection[str] = ()) -> Verification:
         """It may run code that the agent wrote, so it gets no keys."""
         env = {name: "" for name in os.environ if name in key_variables or SECRET_VARIABLE.search(name)}
-        ended = await run_here(check.verify, Place(cwd=None, env=env, workspace=self.surroundings), check.timeout)
+        command = [self.surroundings.argument(part) for part in check.verify]
+        ended = await run_here(command, Place(cwd=None, env=env, workspace=self.surroundings), check.timeout)
         output = f"{ended.stdout}\n{ended.stderr}".strip()[-limits.OUTCOME_CHARACTERS :]
-        if ended.trouble or (ended.exit == NOT_FOUND and output == f"{check.verify[0]}: command not found"):
+        if ended.trouble or (ended.exit == NOT_FOUND and output == f"{command[0]}: command not found"):
             output = f"it did not finish in {check.timeout:g} s" if ended.trouble == "timeout" else output
             return Verification(command=tuple(check.verify), exit=None, output=output)
         return Verification(command=tuple(check.verify), exit=ended.exit, output=output)
@@ -110,7 +119,7 @@ class Workspace:
     def _snapshots(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """git on a repository of ours, which the agent's commits and resets cannot touch."""
         ours = ["--git-dir", str(self._root / "snapshots"), "--work-tree", ".", "-c", "core.quotePath=false"]
-        return git(self.folder, *ours, *arguments, env=_NO_CONFIG, stdin=stdin)
+        return git(self.folder, *ours, *arguments, env=NO_CONFIG, stdin=stdin)
 
     def _snapshot(self) -> str:
         """The files are listed here, since `git add` passes over a repository within the folder."""
@@ -139,12 +148,23 @@ class Workspace:
             relocate(origin, folder, self.folder)
 
     def _keep_history(self, origin: Path) -> None:
-        """The copied .git has no settings, since any of them could lead to a remote or to the user's own files."""
+        """The copied .git has no settings, since any of them could lead to a remote or to the user's own files.
+
+        A history that holds a link out of the folder is replaced by a new one.
+        """
         listed = git_text(self._root, "config", "--file", origin / ".git/config", "--list", "-z") or ""
         settings = (entry.partition("\n") for entry in listed.split("\0"))
         self._configure(origin, {key: value or "true" for key, _, value in settings if _STORAGE.fullmatch(key)})
-        remote = git(self.folder, "for-each-ref", "--format=delete %(refname)", "refs/remotes", env=_NO_CONFIG)
-        git(self.folder, *_NO_HOOKS, "update-ref", "--no-deref", "--stdin", env=_NO_CONFIG, stdin=remote)
+        if remembers_link_out(self.folder):
+            history = (self.folder / ".git").rename(self._root / "history")
+            (self.folder / ".git").mkdir()
+            for hooks in history.glob("hooks"):
+                hooks.rename(self.folder / ".git/hooks")
+            remove_folder(str(history))
+            self._start_repository(origin, None)
+            return
+        remote = git(self.folder, "for-each-ref", "--format=delete %(refname)", "refs/remotes", env=NO_CONFIG)
+        git(self.folder, *_NO_HOOKS, "update-ref", "--no-deref", "--stdin", env=NO_CONFIG, stdin=remote)
 
     def _configure(self, origin: Path | None, settings: dict[str, str]) -> None:
         """Writes these settings, an author, and the place of the hooks if that is in the copy."""
@@ -153,12 +173,12 @@ class Workspace:
         if not hooks.is_absolute() and ".." not in hooks.parts and (self.folder / hooks).is_dir():
             settings = settings | {"core.hooksPath": str(hooks)}
         for key, value in (settings | _AUTHOR).items():
-            git(self._root, "config", "--file", self.folder / ".git/config", key, value, env=_NO_CONFIG)
+            git(self._root, "config", "--file", self.folder / ".git/config", key, value, env=NO_CONFIG)
 
     def _start_repository(self, origin: Path | None, placement: Placement | None) -> None:
         """One commit, which is the origin's latest with this identity. What was uncommitted there stays so."""
         branch = (origin and git_text(origin, "branch", "--show-current")) or "main"
-        git(self.folder, "init", "--quiet", "--template=", f"--initial-branch={branch}", env=_NO_CONFIG)
+        git(self.folder, "init", "--quiet", "--template=", f"--initial-branch={branch}", env=NO_CONFIG)
         self._configure(origin, {})
         committed = self.folder
         if origin and git_text(origin, "rev-parse", "--verify", "HEAD"):
@@ -167,9 +187,10 @@ class Workspace:
             git(origin, "-c", "core.splitIndex=false", "read-tree", "HEAD", env=index)
             git(origin, "checkout-index", "--all", f"--prefix={committed}/", env=index)
             self._settle(committed, origin, placement)
+            remove_links_out(committed)
         ours = ["--git-dir", str(self.folder / ".git"), "--work-tree", ".", *_NO_HOOKS]
-        git(committed, *ours, "add", "--all", *(["--force"] if committed != self.folder else []), env=_NO_CONFIG)
-        git(committed, *ours, "commit", "--quiet", "--allow-empty", "--message=Start", env=_NO_CONFIG)
+        git(committed, *ours, "add", "--all", *(["--force"] if committed != self.folder else []), env=NO_CONFIG)
+        git(committed, *ours, "commit", "--quiet", "--allow-empty", "--message=Start", env=NO_CONFIG)
         remove_folder(str(self._root / "committed"))
         staged = git_text(origin, "diff", "--cached", "--name-only", "-z") if origin else None
         for name in filter(None, (staged or "").split("\0")):
