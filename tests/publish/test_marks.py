@@ -73,12 +73,20 @@ def test_later_mark_covers_stored_runs_but_not_what_was_edited_out_and_can_be_ta
     assert rubrics(folder) == [("probe 1", "[withheld]")] * 2
 
 
-def test_spec_that_does_not_load_has_no_marks_and_one_that_is_gone_has_those_of_its_last_run(folder):
+def test_spec_that_does_not_load_has_no_marks(folder):
     ran(folder, probes=[STATUS], public=True)
     path = folder.suite(probes=[STATUS], publik=False)
     outcome, text = published(folder)
     assert "Is crisp." not in text and outcome["unreadable_specs"] == [str(path)]
-    path.unlink()
+
+
+def test_renaming_a_spec_brings_no_mark_back_and_publish_names_the_step_that_does(folder):
+    ran(folder, probes=[STATUS], public=True)
+    (path := folder.suite(probes=[STATUS])).rename("weekly.yaml")
+    outcome, text = published(folder)
+    assert "Is crisp." not in text and outcome["missing_specs"] == [str(path)]
+    assert "run the spec once from its new place" in " ".join(folder.cli("publish", "--out", "public").out.split())
+    ran(folder, file="weekly.yaml", probes=[STATUS], public=True)
     assert rubrics(folder) == [("status", "Is crisp.")]
 
 

@@ -46,6 +46,8 @@ class Publication:
     how_to_include: str | None
     unreadable_specs: tuple[Path, ...]
     """The spec files that did not load. Nothing of theirs counts as marked."""
+    missing_specs: tuple[Path, ...]
+    """Those that are gone, which count as unmarked too."""
 
     def in_words(self) -> list[str]:
         if self.findings:
@@ -60,6 +62,9 @@ class Publication:
             lines.append(f"Withheld: {sorts}. {self.how_to_include}")
         for path in self.unreadable_specs:
             lines.append(f"{path} does not load, so nothing of it counts as marked; `soulcheck check` says why.")
+        for path in self.missing_specs:
+            remedy = "put it back, or run the spec once from its new place with the same `name`"
+            lines.append(f"{path} is gone, so nothing of it counts as marked; {remedy}.")
         return [*lines, f"Redacted: {counts or 'nothing'}."]
 
 
@@ -89,6 +94,7 @@ def publish(history: History, out: Path, *, specs: Sequence[str] = (), terms: Se
         withheld=redactor.withheld,
         how_to_include=_HOW_TO_INCLUDE if redactor.withheld else None,
         unreadable_specs=tuple(dict.fromkeys(register.unreadable)),
+        missing_specs=tuple(dict.fromkeys(register.missing)),
     )
 
 
