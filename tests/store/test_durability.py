@@ -8,11 +8,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 import pytest
 
 import soulcheck
+from soulcheck.engine.attempts import run_id_for
 from soulcheck.store import catalog
 from soulcheck.store.layout import Layout
 from tests.project import Ended
@@ -159,9 +161,18 @@ def test_full_or_read_only_disk_is_refused_and_spoils_nothing(project, provider,
         assert len(provider.calls) <= 8 + 2
 
 
-def test_new_store_is_hidden_from_git_and_a_users_own_folder_is_not(tmp_path):
-    repository = Repository(tmp_path)
-    repository.commit({"mine/notes.md": "Mine."})
-    for name in ("data", "mine"):
-        catalog.prepare(Layout(tmp_path / name))
-    assert {line[3:].partition("/")[0] for line in repository.git("status", "--short").splitlines()} == {"mine"}
+@pytest.mark.parametrize("mine", [[], ["specs/a.yaml"], ["files/a/b", "tables/a/b.parquet"], [".gitignore", "a.csv"]])
+def test_git_sees_the_users_files_in_a_stores_folder_and_none_of_the_stores(tmp_path, mine):
+    repository, layout, run = Repository(tmp_path), Layout(tmp_path / ODD), run_id_for(uuid4())
+
+    def write(names):
+        for path in (layout.root / name for name in names):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("*.log")
+
+    write([*mine, "prefect/prefect.db", "specs/ab-0123abcd.json"])
+    catalog.prepare(layout)
+    write([f"journal/{run}/heartbeat", f"files/{run}-1/a.md", f"tables/runs/{run}.1.parquet", "locks/a", "terms.txt"])
+    repository.git("add", "--all")
+    assert repository.git("ls-files").splitlines() == [f"{ODD}/{name}" for name in mine]
+    assert all((layout.root / name).read_text() == "*.log" for name in mine)

@@ -23,6 +23,7 @@ from typing import Any
 from soulcheck.deferred import duckdb
 from soulcheck.paths import CATALOG
 from soulcheck.registry import installed_kinds
+from soulcheck.store.hiding import hide_from_git
 from soulcheck.store.layout import Layout, StoreError, writing
 from soulcheck.store.parquet import replacing, write_table
 from soulcheck.store.tables import FORMAT, all_tables
@@ -42,7 +43,7 @@ def prepare(layout: Layout) -> None:
         if not unseeded and layout.catalog.exists() and marker.exists() and marker.read_text() == views:
             return
         if not layout.exists:
-            layout.hide_from_git()
+            hide_from_git(layout.root)
         # A glob that matches nothing is an error, and a seed gives older files the columns that they lack.
         for table in unseeded:
             write_table(layout.table(table) / _seed(), table, [])

@@ -14,7 +14,6 @@ from soulcheck.records import Run
 
 # A failed write gives back what it took, so a disk that has just refused one is seldom at zero.
 _NEARLY_FULL_BYTES = 4 * 1024 * 1024
-_BEFORE_THE_FIRST_RUN = {"prefect", "specs", "locks"}
 _FULL = "the disk is full; free some space, and `soulcheck resume` finishes a run that had begun"
 
 
@@ -54,12 +53,6 @@ class Layout:
     def files(self, run: Run) -> Path:
         """Each attempt has its own folder, so a resume or a rescore never overwrites what the user has edited."""
         return self.root / "files" / f"{run.run_id}-{run.attempt}"
-
-    def hide_from_git(self) -> None:
-        """A new store often lies in a repository, where `git add` would take every reply. A user's folder is left."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        if {entry.name for entry in self.root.iterdir()} <= _BEFORE_THE_FIRST_RUN:
-            (self.root / ".gitignore").write_text("*\n")
 
     def lock(self, name: str) -> Path:
         return self.root / "locks" / name
