@@ -59,6 +59,23 @@ def test_watch_counts_the_requests_that_fail(project, provider, monkeypatch):
     assert (watch_to_its_end(project, monkeypatch, "--max-calls", 10).code, len(provider.calls)) == (3, 10)
 
 
+@pytest.mark.parametrize(
+    ("first", "saved", "calls"),
+    [
+        ({"max_calls": 8}, {"max_cost_usd": 0.3}, 3),
+        ({"max_calls": 8}, {"max_calls": 1}, 2),
+        ({"max_calls": 3}, {"max_calls": 4}, 4),
+    ],
+)
+def test_watch_keeps_to_the_caps_of_the_latest_save(project, provider, monkeypatch, first, saved, calls):
+    def save(caps):
+        project.suite(probes=[{"id": "a", "prompt": f"After {len(provider.calls)}?"}], **priced(provider), **caps)
+
+    save(first)
+    monkeypatch.setattr("soulcheck.cli.on_save._Saves.wait", lambda _: save(saved))
+    assert (project.cli("run", "suite.yaml", "--watch").code, len(provider.calls)) == (3, calls)
+
+
 @pytest.mark.system
 def test_killed_run_leaves_a_count_of_its_failed_and_unfinished_requests(project, provider):
     provider.answer = lambda call: HANG if len(provider.calls) == 4 else SERVER_ERROR

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from soulcheck.cli.output_files import require_writable
 from tests.in_memory import CUT_OFF, REFUSED, run
 from tests.provider import QUOTA
 
@@ -131,6 +132,7 @@ def test_ab_without_a_spec_writes_the_raw_replies_and_judgements(project, provid
     assert project.cli("ab", *options, "--output", "rubric.yaml").code == 2 and not provider.calls
     ended = project.cli("ab", *options, "--temperature", "0.7", "--output", "result.json", "--json")
     assert ended.code == 0 and "position bias" in ended.err
+    require_writable({"--output": project.folder / "result.json"}, [])  # The next run may replace it.
     written = json.loads((project.folder / "result.json").read_text())
     assert (written["results"][0]["verdict"], len(written["responses"])) == ("helps", 12)
     assert len(written["judgements"]) == 6 * 2 * 2 * 2 * 5

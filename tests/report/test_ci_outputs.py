@@ -42,10 +42,11 @@ def test_workflow_in_the_docs_passes_actionlint(tmp_path):
     assert (linted.returncode, linted.stdout) == (0, "")
 
 
-def test_output_is_never_a_file_that_the_spec_reads(folder, provider):
+def test_output_never_replaces_a_file_of_the_users(folder, provider):
     folder.write("SOUL.md", "You are Tern. @notes.md")
     checks = [{"python": "mine.py:check"}]
     files = {"notes.md": "Be dry.", "mine.py": "def check(reply): return True", "repo/README.md": "A project."}
+    files |= {"imported.py": "X = 1", "unrelated.json": '{"results": []}'}
     files |= {"probes.yaml": [{"id": "a", "prompt": "Hi", "checks": checks}], "replies.csv": "item,text\na,Hello"}
     for name, content in files.items():
         folder.write(name, content)
@@ -55,7 +56,7 @@ def test_output_is_never_a_file_that_the_spec_reads(folder, provider):
     before = snapshot(folder.folder)
     for name in [*files, "agent.py", "alias.md"]:
         ended = folder.cli("run", "suite.yaml", "--markdown", name, "--subject", "old")
-        assert ended.code == 2 and "is one of the inputs" in ended.err, name
+        assert ended.code == 2 and "name another file" in ended.err, name
     assert folder.cli("run", "suite.yaml", "--markdown", "same", "--junit", "same").code == 2
     assert provider.calls == [] and before.items() <= snapshot(folder.folder).items()
 
@@ -63,3 +64,10 @@ def test_output_is_never_a_file_that_the_spec_reads(folder, provider):
 def test_own_verdict_in_a_workspace_is_replaced(project):
     project.write("repo/README.md", "A project.")
     assert [project.run("--markdown", "repo/verdict.md", workspace="repo").code for _ in range(2)] == [0, 0]
+
+
+def test_empty_file_is_filled_and_a_step_summary_is_added_to(project, monkeypatch):
+    summary, empty = project.write("summary", "An earlier line.\n"), project.write("empty.xml", "")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    assert project.run("--markdown", summary, "--junit", empty).code == 0
+    assert summary.read_text().startswith("An earlier line.\n#") and ElementTree.parse(empty).find("testsuite")

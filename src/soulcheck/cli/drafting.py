@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from soulcheck.cli.options import Data, Json, MaxCalls, MaxCost
 from soulcheck.cli.output import print_blocks, print_json, print_note
+from soulcheck.cli.servers import beside
 from soulcheck.cli.watching import conclude, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.preflight import require_setup
@@ -43,7 +44,8 @@ def init(
     if model and not documents:
         raise InputError("drafts probes from your document; name it, as in `init SOUL.md --model M`", field="--model")
     subject = keys_for(model, api_base, api_key_env) if model else None
-    project, texts = plan_project(folder, documents or [], subject, keys_for(judge) if judge else None)
+    judging = beside(keys_for(judge), subject or {}) if judge else None
+    project, texts = plan_project(folder, documents or [], subject, judging)
     summary, layout = None, Layout.at(data)
     if subject:
         request = _request(layout, documents or [], subject, folder / "probes.yaml", max_calls, max_cost_usd)

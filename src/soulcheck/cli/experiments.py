@@ -11,6 +11,7 @@ from typer import Argument, Option
 from soulcheck.cli.options import Data, Json, MaxCalls, MaxCost, Repeats
 from soulcheck.cli.output import as_json_text, print_blocks, print_json, print_note
 from soulcheck.cli.output_files import require_writable, write_file
+from soulcheck.cli.servers import Keys, beside
 from soulcheck.cli.watching import conclude, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.request import request_from_options
@@ -30,7 +31,7 @@ Model = Annotated[str, Option(help="The litellm model that answers.", show_defau
 Judges = Annotated[list[str], Option("--judges", "--judge", help="The judges' models, with commas between.")]
 ApiBase = Annotated[str | None, _server_option(help="The answering model's server.")]
 ApiKeyEnv = Annotated[str | None, _server_option(help="The variable that holds the answering model's key.")]
-JudgeApiBase = Annotated[str | None, _server_option(help="The judges' server.")]
+JudgeApiBase = Annotated[str | None, _server_option(help="The judges' server. Else --api-base, for the same provider.")]
 JudgeApiKeyEnv = Annotated[str | None, _server_option(help="The variable that holds the judges' key.")]
 Orders = Annotated[int, Option("--n-orders", min=1, max=2, help="2 shows each pair both ways round.")]
 Temperature = Annotated[float, Option(min=0, max=2, help="For both variants.")]
@@ -78,7 +79,7 @@ def ab(
     keys |= {"max_cost_usd": max_cost_usd, "max_calls": max_calls}
     with noting_reads() as read:
         request = request_from_options(layout, keys)
-    require_writable({"--output": output}, request.spec, read, layout)
+    require_writable({"--output": output}, read)
     summary = watch_new_run(request, layout)
     if output:
         history, order = History(layout), "where run_id = ? order by all"
@@ -112,7 +113,8 @@ def audit(
     layout = Layout.at(data)
     models = _models(model, api_base, api_key_env, judges, judge_api_base, judge_api_key_env)
     keys = {"kind": "audit", "name": f"audit-{document.stem}"[:200], "identity": str(document.absolute())}
-    settings = {"sections": only, "drafter": drafter, "draft_scenarios": scenarios, "orders": orders}
+    drafting = beside({"model": drafter}, *models["subjects"], *models["judges"]) if drafter else None
+    settings = {"sections": only, "drafter": drafting, "draft_scenarios": scenarios, "orders": orders}
     budget = {"temperature": temperature, "max_cost_usd": max_cost_usd, "max_calls": max_calls}
     request = request_from_options(layout, {**keys, **models, **settings, **budget})
     cost = estimate(request.spec)
@@ -130,12 +132,12 @@ def audit(
 
 def _models(
     model: str, api_base: str | None, key: str | None, judges: list[str], judge_base: str | None, judge_key: str | None
-) -> dict[str, object]:
+) -> dict[str, list[Keys]]:
     """Each of `judges` may hold several names, with commas between."""
 
-    def target(*values: str | None) -> dict[str, str]:
+    def target(*values: str | None) -> Keys:
         return {name: value for name, value in zip(("model", "api_base", "api_key_env"), values, strict=True) if value}
 
     names = filter(None, (name.strip() for joined in judges for name in joined.split(",")))
-    judging = [target(name, judge_base, judge_key) for name in names]
-    return {"subjects": [target(model, api_base, key)], "judges": judging}
+    subject = target(model, api_base, key)
+    return {"subjects": [subject], "judges": [beside(target(name, judge_base, judge_key), subject) for name in names]}

@@ -66,14 +66,20 @@ def rerun_on_save(
     saves = _Saves(lambda: read_request(path, subjects, probes, repeats).spec)
     spec = saves.read()
     plan_for(spec).items_affected_since(spec)  # A kind that cannot be watched is refused before any call.
-    calls, cost = budget[0] or spec.max_calls, budget[1] or spec.max_cost_usd
-    allowance = calls or (None if cost else _RUNS_BY_DEFAULT * max(estimate(spec).calls, 1)), cost
+    default_calls = _RUNS_BY_DEFAULT * max(estimate(spec).calls, 1)
+
+    def left_under(current: Spec) -> Allowance:
+        """The caps that the options give, or else the spec, less all that the watch has spent."""
+        calls, cost = budget[0] or current.max_calls, budget[1] or current.max_cost_usd
+        return left_of((calls or (None if cost else default_calls), cost), CURRENT_PROGRESS.get().spent)
+
     CURRENT_PROGRESS.set(Progress())
     with sigterm_as_ctrl_c(), suppress(KeyboardInterrupt), server_for(layout) as server:
-        run_once(probes, *allowance, server=server)
+        run_once(probes, *left_under(spec), server=server)
         server = replace(server, process=None)  # It is not about to stop, so no run need wait for its records.
+        capped = spec
         while True:
-            calls, cost = left_of(allowance, CURRENT_PROGRESS.get().spent)
+            calls, cost = left_under(capped)
             if 0 in (calls, cost):
                 print_note("The budget of this watch is spent.")
                 return 3
@@ -82,10 +88,12 @@ def rerun_on_save(
             print_note(f"Watching for a save, with {' and '.join(left)} left. Ctrl-C ends it.")
             saves.wait()
             try:
-                edited = saves.read()
+                capped = edited = saves.read()
+                if 0 in (allowance := left_under(capped)):
+                    continue
                 if affected := plan_for(edited).items_affected_since(spec):
                     print_note(f"Rerunning {listed(affected)}.")
-                    run_once(affected, calls, cost, server=server, partial=True)
+                    run_once(affected, *allowance, server=server, partial=True)
                 else:
                     print_note("That save affects no probe.")
                 spec = edited

@@ -66,10 +66,10 @@ def run(
             with noting_reads() as read:
                 request = read_request(spec, subjects or (), probes, repeats, rejudge=rejudge, against=against)
         except Unchanged as unchanged:
-            files.require_writable(whole := load_spec(spec), read, layout)
-            _report_unchanged(whole, str(unchanged), files, as_json=as_json)
+            files.require_writable(read)
+            _report_unchanged(load_spec(spec), str(unchanged), files, as_json=as_json)
             return None
-        files.require_writable(load_spec(spec) if subjects or probes else request.spec, read, layout)
+        files.require_writable(read)
         request = request.prepared(History(layout), max_calls, max_cost_usd)
         if against:
             print_note(str(estimate(request.spec)))
@@ -102,9 +102,8 @@ class _VerdictFiles:
     junit: Path | None
     markdown: Path | None
 
-    def require_writable(self, spec: Spec, read: Collection[Path], layout: Layout) -> None:
-        if self.junit or self.markdown:
-            require_writable({"--junit": self.junit, "--markdown": self.markdown}, spec, read, layout)
+    def require_writable(self, read: Collection[Path]) -> None:
+        require_writable({"--junit": self.junit, "--markdown": self.markdown}, read)
 
     def write(self, summary: Summary) -> None:
         if self.junit:
