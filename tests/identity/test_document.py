@@ -24,7 +24,7 @@ def read(tmp_path):
 def test_imports_expand_in_place_and_a_cycle_is_read_once(read):
     identity = read({"a.md": "# Project\n\n@parts/b.md\n\nEnd.\n@parts/b.md", "parts/b.md": "## Rules\n\n@../a.md\n"})
     assert identity.text == "# Project\n\n## Rules\n\nEnd.\n"
-    assert [Path(file).name for file in identity.files] == ["a.md", "b.md"]
+    assert [Path(file).name for file in identity.paths] == ["a.md", "b.md"]
 
 
 @pytest.mark.parametrize("mention", ["@NAME", "@./NAME", "@~/NAME", "@NAME#top", "@my\\ name.md"])

@@ -111,7 +111,7 @@ def test_vault_as_a_specs_identity_is_the_bundle(vault):
     write(vault, {"vault.yaml": "name: Wren\ndocuments: [memory/log.md]"})
     identity = read_identity([vault])
     assert identity.digest == load_vault(vault).digest
-    assert str(vault / "memory/log.md") in identity.files
+    assert str(vault / "memory/log.md") in identity.paths
 
 
 def test_vault_that_hangs_is_given_up(vault, monkeypatch):

@@ -9,6 +9,7 @@ from soulcheck.deferred import pillow
 from soulcheck.errors import InputError
 from soulcheck.files import Map, Node, Plain, Seq
 from soulcheck.files.json_format import parse_json
+from soulcheck.identity.places import Piece
 
 # In the order of a prompt. Creator's notes and tags are not for the model.
 _SECTIONS = {
@@ -48,17 +49,19 @@ def card_in_png(path: Path) -> Map:
     return card
 
 
-def card_text(card: Map) -> str:
-    """The character as Markdown. Empty if the card says nothing of it."""
+def card_sections(card: Map) -> list[Piece]:
+    """Return the character as Markdown, each section on the line of its field. A card may give no section."""
     name = _text(card.get("name"))
     values, called = {"user": "User", "original": ""}, _text(card.get("nickname")) or name
-    sections = []
+    sections: list[Piece] = []
     for key, title in _SECTIONS.items():
         text = "\n\n".join(_lore(card.get(key))) if key == "character_book" else _text(card.get(key))
         if text := _PLACEHOLDER.sub(lambda found: values.get((found[1] or found[2]).lower(), called), text).strip():
-            sections.append(f"## {title}\n\n{text}\n")
-    opening = [f"# {name}\n\nYour name is {name}.\n"] if name else []
-    return "\n".join([*opening, *sections]) if sections else ""
+            gap = "\n" if name or sections else ""
+            sections.append(Piece(f"{gap}## {title}\n\n{text}\n", line=card.lines[key], verbatim=False))
+    if name and sections:
+        sections.insert(0, Piece(f"# {name}\n\nYour name is {name}.\n", line=card.lines["name"], verbatim=False))
+    return sections
 
 
 def _lore(book: Node | None) -> Iterator[str]:

@@ -34,7 +34,7 @@ def commit_of(identity: Identity | None) -> tuple[str | None, bool | None]:
     """The commit that its repository is at, and whether the identity has uncommitted edits."""
     if not (identity and identity.named and (top := _repository_of(Path(identity.named[0])))):
         return None, None
-    paths = {spelt for each in (*identity.named, *identity.files) for spelt in (_real(each), Path(each).resolve())}
+    paths = {spelt for each in (*identity.named, *identity.paths) for spelt in (_real(each), Path(each).resolve())}
     head = git_text(top, "rev-parse", "--verify", "HEAD")
     if _has_edits(top, [path for path in paths if not path.is_dir()]):
         return head, True
@@ -67,8 +67,8 @@ class Revisions:
             git(scratch, "version")
             raise InputError("is in no git repository that git will read; `git init`, and commit it", file=first)
         self._identity, self._top, self._scratch = identity, top, scratch
-        self._ignored = [Path(file) for file in identity.files if not is_versioned(Path(file).resolve(), top)]
-        if len(self._ignored) == len(identity.files):
+        self._ignored = [Path(file) for file in identity.paths if not is_versioned(Path(file).resolve(), top)]
+        if len(self._ignored) == len(identity.paths):
             raise InputError("is ignored by git, so it has no history; commit it", file=first)
         self._unversioned: dict[str, None] = {}
         self._notes: list[str] = []
@@ -101,7 +101,7 @@ class Revisions:
                 read = read_identity(named, checkout, also_listed=list(map(Path, self._identity.named)))
         except InputError as error:
             raise InputError(f"at {commit[:10]}: {checkout.in_users_terms(error)}") from None
-        used = {checkout.original(Path(file).resolve()) for file in read.files}
+        used = {checkout.original(Path(file).resolve()) for file in read.paths}
         self._unversioned |= {str(file): None for file in checkout.unversioned if file in used}
         return Revision(commit, self._title(commit), read.text)
 

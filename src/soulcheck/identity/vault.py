@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from soulcheck.errors import InputError, suggest
@@ -12,6 +13,7 @@ from soulcheck.files import read_text
 from soulcheck.files.text import near_name
 from soulcheck.identity.ids import id_of, locate, with_ids
 from soulcheck.identity.manifest import MANIFESTS, NOTE, Entry, Manifest, find_manifest, read_manifest
+from soulcheck.identity.places import Piece, joined
 from soulcheck.identity.refusal import Code, Refusal, one_line
 from soulcheck.limits import IDENTITY_BYTES
 
@@ -25,6 +27,8 @@ class Document:
     id: str
     path: Path
     text: str
+    line: int
+    """The line of the file on which the text starts, after any empty ones."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,18 @@ class Bundle:
     documents: tuple[Document, ...]
     absent: tuple[str, ...]
 
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        pieces: list[Piece] = []
+        for document in self.documents:
+            gap = "\n" if pieces else ""
+            pieces.append(Piece(f"{gap}<!-- {document.id} -->\n\n"))
+            pieces.append(Piece(f"{document.text}\n", os.path.realpath(document.path), document.line))
+        return pieces
+
     @property
     def text(self) -> str:
-        return "\n".join(f"<!-- {document.id} -->\n\n{document.text}\n" for document in self.documents)
+        return joined(self.pieces)
 
     @property
     def size(self) -> int:
@@ -66,12 +79,13 @@ def load_vault(
         if text is None:
             absent.append(id_of(root, path))
         elif path not in documents:
+            line, text = 1 + len(text) - len(text.lstrip("\n")), text.strip("\n")
             size += len(text.encode())
             if size > IDENTITY_BYTES:
                 problem = f"{path} takes the bundle past the limit of {IDENTITY_BYTES:,} bytes; shorten it"
                 raise Refusal(Code.BAD_DOCUMENT, problem)
             text = with_ids(text, root, [path.parent, folder, root], spellings)
-            documents[path] = Document(id_of(root, path), path, text)
+            documents[path] = Document(id_of(root, path), path, text, line)
     note = next(iter(documents.values()))
     name = one_line(manifest.name or _name_in(note.text) or folder.name, _NAME_CHARACTERS)
     return Bundle(name, manifest.generation, root, tuple(documents.values()), tuple(absent))
@@ -141,7 +155,7 @@ def _read(path: Path, entry: Entry) -> str | None:
     except OSError as error:
         raise Refusal(Code.BAD_DOCUMENT, f"{path} cannot be read: {error.strerror}") from None
     try:
-        text = read_text(path, limit=4 * IDENTITY_BYTES).strip("\n")  # UTF-32 takes four bytes for one.
+        text = read_text(path, limit=4 * IDENTITY_BYTES)  # UTF-32 takes four bytes for one.
     except InputError as error:
         raise Refusal(Code.BAD_DOCUMENT, error) from None
     if text.strip():

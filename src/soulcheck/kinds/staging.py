@@ -41,7 +41,7 @@ class Stage:
     @cached_property
     def _projects(self) -> list[str]:
         """The repositories that the identities lie in."""
-        files = (Path(file).resolve() for identity in self._identities for file in identity.files[:1])
+        files = (Path(file).resolve() for identity in self._identities for file in identity.paths[:1])
         return [str(top) for file in files if (top := project_of(file.parent))]
 
     @cached_property
@@ -64,7 +64,7 @@ class Stage:
             return replace(conversation, tools=scene.tools, max_steps=scene.max_steps or conversation.max_steps)
         if not subject.is_program or subject.host or (scene.workspace is None and not varied):
             return conversation
-        files = [file for each in self._identities for file in each.files]
+        files = [file for each in self._identities for file in each.paths]
         name = subject.loaded_file or ("AGENTS.md" if subject.harness or not files else Path(files[0]).name)
         placement = None if identity is None else Placement(name, identity, files, self._passages, self._lines)
         verify = [check for check in checks if isinstance(check, Verify)]
@@ -73,7 +73,7 @@ class Stage:
 
     def leaks(self, subjects: Sequence[Subject]) -> Iterator[str]:
         """A warning for each file outside the workspace that would give these subjects the text under test."""
-        own = {os.path.realpath(file) for identity in self._identities for file in identity.files}
+        own = {os.path.realpath(file) for identity in self._identities for file in identity.paths}
         for subject in (subject for subject in subjects if subject.is_program):
             named = [Path(part) for part in subject.program.ask if part in own]
             for file in (*named, *_user_files(subject)):

@@ -7,7 +7,7 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -17,6 +17,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     GetJsonSchemaHandler,
+    PlainSerializer,
+    SerializationInfo,
     StringConstraints,
     ValidationInfo,
     WithJsonSchema,
@@ -25,7 +27,8 @@ from pydantic import (
 
 from soulcheck.errors import InputError, suggest
 from soulcheck.files import Plain, read_data, read_rows
-from soulcheck.identity.document import Identity, read_identity
+from soulcheck.identity.document import Identity, IdentityFile, read_identity
+from soulcheck.identity.places import Stretch
 from soulcheck.paths import from_home
 
 # A column for people. Any other unknown one is refused, since it may be a misspelt field.
@@ -149,8 +152,10 @@ def read_mapping(given: Any, info: ValidationInfo) -> Any:
 
 
 def _read_document(given: Any, info: ValidationInfo) -> Any:
-    if not info.context or isinstance(given, Identity):
+    if isinstance(given, Identity):
         return given
+    if not info.context:
+        return given | {"files": [_stored_file(given["text"], file) for file in given["files"]]}
     names = [given] if isinstance(given, str) else given
     if not isinstance(names, list) or not names or not all(isinstance(name, str) and name for name in names):
         raise ValueError("give the path of a file, or a list of paths")
@@ -160,9 +165,26 @@ def _read_document(given: Any, info: ValidationInfo) -> Any:
     return replace(identity, named_in=(str(spec.absolute()), info.field_name)) if spec and info.field_name else identity
 
 
+def _stored_file(whole: str, file: str | dict[str, Any]) -> IdentityFile:
+    """Restore a file of a stored identity. Some stores hold only its path."""
+    if isinstance(file, str):
+        return IdentityFile(file)
+    return IdentityFile.within(whole, file["path"], file["when"], [Stretch(*each) for each in file["stretches"]])
+
+
+def _dump_document(identity: Identity, info: SerializationInfo) -> dict[str, Any]:
+    """Dump the text once: a file's own is cut from it again on loading.
+
+    Specs are compared by their Python dumps. Those name files by path alone, which is all that every store holds.
+    """
+    files = [{"path": file.path, "when": file.when, "stretches": file.stretches} for file in identity.files]
+    return asdict(identity) | {"files": files if info.mode_is_json() else identity.paths}
+
+
 Document = Annotated[
     Identity,
     BeforeValidator(_read_document),
+    PlainSerializer(_dump_document),
     WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}),
 ]
 

@@ -17,7 +17,7 @@ _DRAFTED = "# Model-drafted. Read it, edit it, and run audit.yaml again.\n"
 
 
 def trimmed_files(identity: Identity, cuts: Sequence[Section]) -> dict[str, bytes]:
-    name = Path(identity.files[0]).name
+    name = Path(identity.paths[0]).name
     trimmed = without(identity.text, cuts)
     lines = difflib.unified_diff(identity.text.splitlines(), trimmed.splitlines(), name, "trimmed.md", lineterm="")
     diff = "".join(f"{line}\n" for line in lines)
@@ -35,7 +35,7 @@ def drafted_files(spec: AuditSpec, tests: Sequence[SectionTest]) -> dict[str, by
     left_out = {"identity", "scenarios", "rubric", "schedule", "file_warnings", "opens_titles"}
     keys = spec.model_dump(mode="json", exclude_defaults=True, exclude=left_out)
     # An import is read once, so naming every file gives the same text as naming the first.
-    return files | {"audit.yaml": _drafted(keys | {"identity": list(spec.identity.files), "sections": entries})}
+    return files | {"audit.yaml": _drafted(keys | {"identity": spec.identity.paths, "sections": entries})}
 
 
 def _drafted(content: object) -> bytes:
@@ -44,7 +44,7 @@ def _drafted(content: object) -> bytes:
 
 def _as_saved(identity: Identity, cuts: Sequence[Section]) -> bytes | None:
     """The trimmed copy with the file's own encoding and line ends, if the identity is that one file, unchanged."""
-    path, paths = Path(identity.files[0]), {section.path for section in cuts}
+    path, paths = Path(identity.paths[0]), {section.path for section in cuts}
     with suppress(InputError):
         if read_text(path) == identity.text:
             source = read_source(path)
