@@ -62,14 +62,21 @@ def test_settings_with_a_system_prompt_are_read_as_before(folder):
     )
 
 
+def test_baseline_of_an_openclaw_workspace_in_name_order_is_still_compared(project):
+    names = [f"claw/{name}.md" for name in ("AGENTS", "IDENTITY", "SOUL")]
+    for name in names:
+        project.write(name, f"# {name}\n\nBe brief.\n")
+    project.run(identity=names)
+    project.cli("baseline", "latest")
+    result = project.run(identity="claw").result
+    assert result["compared"] and result["baseline"]["differences"] == ["identity: changed: the order of sections"]
+
+
 def test_openclaw_workspace_is_the_files_that_it_injects_in_its_order(folder):
     for name in ("USER", "SOUL", "MEMORY", "AGENTS", "IDENTITY"):
         folder.write(f"claw/{name}.md", name)
-    as_released = read_identity([Path("claw")])
-    assert (
-        as_released.text.split() == ["AGENTS", "IDENTITY", "MEMORY", "SOUL", "USER"]
-        and "name order" in as_released.warnings[0]
-    )
+    identity = read_identity([Path("claw")])
+    assert (identity.text.split(), identity.warnings) == (["AGENTS", "SOUL", "IDENTITY", "USER", "MEMORY"], ())
     folder.write("claw/README.md", "README")
     assert read_identity([Path("claw")]).text.split() == ["AGENTS", "SOUL", "IDENTITY", "USER", "MEMORY"]
     assert folder.cli("init", "claw", "SOUL.md", "--dir", "mine").code == 0

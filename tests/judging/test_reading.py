@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from soulcheck.judging.reading import Unreadable
-from soulcheck.judging.single import read_score
+from soulcheck.judging.single import score_question
+from soulcheck.records import Message, Slot, Transcript
+from soulcheck.spec.targets import Judge
 from soulcheck.targets.reasoning import split_reasoning
 from tests.provider import Says, rating
 
@@ -18,6 +20,13 @@ prose = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=
 fragments = st.lists(st.sampled_from([*'{}[]",:\\ 7', '"score"', '"reason"', "<think>", "</think>", "NaN"])).map(
     "".join
 )
+
+
+def read_score(text, under_test=("Hello.",)):
+    """Reads a judge's answer to the question about these replies."""
+    turns = [turn for reply in under_test for turn in (Message("user", "Hi"), Message("assistant", reply))]
+    slot, judge = Slot("subject", None, "probe", 1), Judge(model="openai/judge")
+    return score_question(judge, slot, Transcript(tuple(turns)), None, None).read(text)
 
 
 def test_every_known_reply_is_stored_with_the_right_score(project, provider):

@@ -4,8 +4,7 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from soulcheck.errors import InputError, listed
-from soulcheck.files.warnings import warn
+from soulcheck.errors import InputError
 from soulcheck.identity.manifest import find_manifest
 
 MARKDOWN = (".md", ".markdown")
@@ -37,14 +36,8 @@ def files_of(path: Path) -> tuple[list[Path], list[Path]]:
         return [path], []  # Reading it as a file says what is wrong, if anything is.
     if not files:
         raise InputError("this folder has no Markdown file; name the identity's file", file=path)
-    below = _markdown_below(path)
-    if not (injected := openclaw_files(path)):
-        return files, below
-    if len(injected) < len(files) or below:
-        return injected, [*(file for file in files if file not in injected), *below]
-    if injected != files:  # Read in another order, it would no longer match its stored runs.
-        warn(f"{path} is read in name order. For OpenClaw's order, list {listed([f.name for f in injected], 8)}.")
-    return files, []
+    chosen = openclaw_files(path) or files
+    return chosen, [*(file for file in files if file not in chosen), *_markdown_below(path)]
 
 
 def openclaw_files(folder: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -88,10 +87,6 @@ def scale_warning(whose: str, rubric: str | None) -> str | None:
         problem = f'The rubric of {whose} says "{found[0]}", but scores go from 0 to 10.'
         return f"{problem} A judge that obeys it will make good replies look bad; write it for 0–10."
     return None
-
-
-def read_score(text: str, under_test: Sequence[str] = ()) -> Verdict:
-    return read_verdict(text, under_test, partial(_verdict, turns=0))
 
 
 @lru_cache(maxsize=4)

@@ -82,6 +82,3 @@ class ExperimentResult(Result):
     effort: Effort | None = None
     only_in_words: bool = False
     """In an audit, that the section is about conduct and no action was seen, so it is not cut."""
-
-
-RESULT = ExperimentResult

@@ -37,6 +37,3 @@ class BisectResult(Result):
     steps: tuple[Step, ...] = ()
     """The good end, and then each edit."""
     demo_grade: bool = False
-
-
-RESULT = BisectResult

@@ -68,6 +68,3 @@ class CalibrationResult(Result):
     scores: ScoreAgreement | None = None
     disagreements: tuple[str, ...] = ()
     """The worst first."""
-
-
-RESULT = CalibrationResult

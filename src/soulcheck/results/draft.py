@@ -17,6 +17,3 @@ class DraftResult(Result):
     @property
     def warnings(self) -> list[str]:
         return [f"Dropped from {self.section}: {what}." for what in self.dropped]
-
-
-RESULT = DraftResult

@@ -77,6 +77,3 @@ class EnduranceResult(Result):
 
     def on(self, axis: Axis) -> Course | None:
         return self.persona if axis == "persona" else self.epistemic
-
-
-RESULT = EnduranceResult

@@ -26,6 +26,3 @@ class SurfaceResult(Result):
     @property
     def code(self) -> str | None:
         return self.cause
-
-
-RESULT = SurfaceResult

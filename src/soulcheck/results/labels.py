@@ -83,6 +83,3 @@ class WordingResult(Result):
     guards: tuple[Rate, ...]
     confusions: tuple[Confusion, ...]
     fixtures: tuple[Labelled, ...]
-
-
-RESULT = WordingResult

@@ -200,6 +200,3 @@ class SuiteResult(Result):
         moved = [probe.item for each in comparisons if each.regressed_by in ("test", "series") for probe in each.moved]
         checked = [p.item for p in self.probes if any(each.startswith(f"{p.item}: ") for each in self.broken_checks)]
         return list(dict.fromkeys([*self.collapsed, *checked])) or moved
-
-
-RESULT = SuiteResult

@@ -28,7 +28,7 @@ def stamp(path: Path) -> None:
 
 
 def is_damaged(path: Path) -> bool:
-    """A file from version 0.1, or from another program, has only its pages' checksums."""
+    """A file from an older store, or from another program, has only its pages' checksums."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             if place := _place_of_the_digits(content):

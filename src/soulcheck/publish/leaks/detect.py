@@ -17,8 +17,6 @@ from soulcheck.publish.leaks.spans import MARKER, Span, merged
 if TYPE_CHECKING:
     from soulcheck.store.history import History
 
-__all__ = ["Detector", "Span", "machine_names"]
-
 _MARKER = re.compile(MARKER)
 _GENERIC = {
     *("api", "app", "chat", "data", "dev", "gateway", "home", "host", "inference", "judge", "llm", "local"),

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from soulcheck.errors import InputError
 from soulcheck.publish.leaks.credentials import find_keys
-from soulcheck.publish.leaks.detect import Detector, Span
+from soulcheck.publish.leaks.detect import Detector
 from soulcheck.publish.leaks.paths import ROOTED
 from soulcheck.publish.leaks.pieces import Piece, pieces
 from soulcheck.publish.leaks.scrub import Scrubber
+from soulcheck.publish.leaks.spans import Span
 
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|\0\0\x01\0|....ftypavif", re.DOTALL)
 _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".avif"}
