@@ -6,7 +6,7 @@ Together they take over a second to import, and `check`, `show` and `--help` eac
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["bs4", "code_pages", "duckdb", "np", "pa", "pillow", "pq", "special", "stats"]
+__all__ = ["chardet", "duckdb", "np", "pa", "pillow", "pq", "special", "stats"]
 
 
 class _Deferred:
@@ -19,8 +19,7 @@ class _Deferred:
 
 
 if TYPE_CHECKING:
-    import bs4
-    import charset_normalizer.constant as code_pages
+    import chardet
     import duckdb
     import numpy as np
     import PIL.Image as pillow
@@ -30,4 +29,4 @@ if TYPE_CHECKING:
 else:
     duckdb, np, pa, pq = map(_Deferred, ("duckdb", "numpy", "pyarrow", "pyarrow.parquet"))
     special, stats = map(_Deferred, ("scipy.special", "scipy.stats"))
-    bs4, code_pages, pillow = map(_Deferred, ("bs4", "charset_normalizer.constant", "PIL.Image"))
+    chardet, pillow = map(_Deferred, ("chardet", "PIL.Image"))

@@ -97,5 +97,5 @@ def test_aliases_count_towards_the_limits(width, message):
 
 
 def test_import_leaves_slow_libraries_for_later():
-    code = "import sys, soulcheck.files; print({'yaml', 'pydantic', 'charset_normalizer', 'bs4'} & set(sys.modules))"
+    code = "import sys, soulcheck.files; print({'yaml', 'pydantic', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

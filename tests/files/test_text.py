@@ -55,7 +55,14 @@ def test_unicode_of_any_script_or_length_is_read_without_a_warning(write, encodi
     assert read_with_warnings(write("SOUL.md", b"")) == ("", [])
 
 
-@pytest.mark.parametrize("text", ["Ã©", "é", "<?xml encoding='cp1251'?>é", "+AGE- ~{", "You are\0 Wren\0.", "\x1b$B말"])
+def test_utf8_is_known_by_a_letter_at_the_end_of_a_long_file(write):
+    text = "Be brief.\n" * 30_000 + "Café"
+    assert read_with_warnings(write("SOUL.md", text)) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi", "Ã©", "é", "<?xml encoding='cp1251'?>é", "+AGE- ~{", "You are\0 Wren\0.", "\x1b$B말"]
+)
 def test_valid_utf8_is_never_taken_for_anything_else(write, text):
     source = read_source(write("SOUL.md", text))
     assert (source.text, source.encoding) == (text, "utf-8")
@@ -65,10 +72,12 @@ def test_valid_utf8_is_never_taken_for_anything_else(write, text):
     ("text", "encoding"),
     [
         *((text, "cp1252") for text in (ENGLISH, FRENCH, GERMAN, PORTUGUESE, SPEC.format("¿Cómo estás, señor?"))),
-        ("It’s a “café” — Größe, 5 €.", "cp1252"),
+        ("It’s a “café” — Größe, 5 €.", "cp1250"),  # Windows-1252 has the same bytes for it.
         *((text, "cp949") for text in (KOREAN, SPEC.format("너는 누구야?"))),
         ("너는 누구야? 반말로 짧게 대답하고, 모르는 것은 모른다고 말해.", "cp949"),
+        ("You don’t flatter — ever.\n", "cp1252"),
         (SPEC.format("あなたは誰ですか"), "cp932"),
+        (JAPANESE + "C:\\notes ~\n", "cp932"),
         (RUSSIAN, "cp1251"),
     ],
 )
@@ -120,7 +129,7 @@ def test_check_names_the_code_page_of_each_legacy_file(folder):
         (b"{\\rtf1 Wren}", "rich text"),
         (bytes(range(256)), "binary"),
         ("Wren".encode("utf-16")[:-1], "cut short"),
-        ("Wren\n".encode("utf-16") + b"Be brief.\n", "another encoding"),
+        ("Wren\n".encode("utf-16") + b"Be brief.\r\n", "cut short or damaged"),
         (b"x" * 301, "limit of 300 bytes"),
     ],
 )

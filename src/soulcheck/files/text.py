@@ -1,6 +1,6 @@
-"""From a path to text."""
+"""Reads a user's file as text, whatever its encoding."""
 
-import logging
+import codecs
 import re
 import stat
 from collections.abc import Iterator
@@ -9,18 +9,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
-from soulcheck.deferred import bs4, code_pages
+from soulcheck.deferred import chardet
 from soulcheck.errors import InputError, suggest
 from soulcheck.files.warnings import warn
 from soulcheck.limits import FILE_BYTES
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # What it warns of is refused below.
-
 _READ: ContextVar[set[Path]] = ContextVar("read")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-# UTF-8 lines that were appended to a UTF-16 file decode without error, as Chinese characters.
-_APPENDED = re.compile(rb"\n\x00?[\t\r -~]{8}[^\x00]*\n\Z")
 _NOT_TEXT = {
     b"PK\x03\x04": "an Excel, Word or other zipped file",
     b"\xd0\xcf\x11\xe0": "an Excel or Word file",
@@ -29,8 +25,6 @@ _NOT_TEXT = {
     b"\x1f\x8b": "a gzip archive",
     b"PAR1\x15": "a Parquet file",
 }
-# On a short text the detector often prefers a rare code page, or a neighbour of Windows-1252, to the true one.
-_LIKELY = re.compile(r"utf_(8|16_.e|32_.e)|cp(125[12356]|932|949)|gb18030|big5")
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,12 @@ class Source:
 
     text: str
     encoding: str
-    bom: bytes
+    bom: bytes = b""
+    """A byte order mark that the encoding does not write by itself."""
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
 
     def encode(self, text: str) -> bytes:
         try:
@@ -67,20 +66,34 @@ def read_source(path: Path, *, limit: int = FILE_BYTES) -> Source:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"is {kind}, not text; save it as plain text or as CSV UTF-8", file=path)
-    # UTF-16 with no byte order mark can be valid UTF-8 too, in which a third or more of the bytes are zero.
-    expected = "utf-8" if data.count(0) * 3 <= len(data) else "utf-16-le" if data[0] else "utf-16-be"
-    aliases = code_pages.CHARDET_CORRESPONDENCE
-    unlikely = [aliases.get(name, name) for name in code_pages.IANA_SUPPORTED if not _LIKELY.fullmatch(name)]
-    decoded = bs4.UnicodeDammit(data, user_encodings=[expected], exclude_encodings=unlikely)
-    text, encoding = decoded.unicode_markup or "", (decoded.original_encoding or "utf-8").replace("_", "-")
-    if (text and decoded.contains_replacement_characters) or len(_CONTROL.findall(text)) > max(2, len(text) // 50):
+    source = decoded(data)
+    if source is None or len(_CONTROL.findall(source.text)) > max(2, len(source.text) // 50):
         raise InputError("is binary, cut short or damaged; save it as plain text in UTF-8", file=path)
-    bom = data[: len(data) - len(decoded.markup)]
-    if encoding.startswith("utf-16") and _APPENDED.search(data[-65_536:]):
-        raise InputError("starts as UTF-16 and ends in another encoding; save it as UTF-8", file=path)
-    if not bom and encoding != expected:
-        warn(f"{path} is not UTF-8, and was read as {encoding}. If that is wrong, save it as UTF-8.")
-    return Source(text, encoding, bom)
+    if not source.is_unicode:
+        warn(f"{path} is not UTF-8, and was read as {source.encoding}. If that is wrong, save it as UTF-8.")
+    return source
+
+
+def decoded(data: bytes) -> Source | None:
+    """Return the bytes as text, in the encoding that chardet finds. Return None if they are not whole in it."""
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["shift_jis_2004"],  # It reads the backslash of Windows' Japanese code page as a yen sign.
+        prefer_superset=True,
+        compat_names=False,
+    )
+    encoding = found["encoding"] or "utf-8"
+    if data.isascii() and not encoding.startswith("utf"):  # ASCII fits every code page, and is written back as UTF-8.
+        encoding = "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        return None
+    if encoding in ("utf-16", "utf-32") and not data.startswith(codecs.BOM_UTF16_LE):  # They write little-endian.
+        return Source(text, f"{encoding}-be", "\ufeff".encode(f"{encoding}-be"))
+    return Source(text, encoding)
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def _write(file: Path, content: bytes) -> bool:
 
 
 def _source(file: Path) -> Source:
-    return read_source(file) if os.path.lexists(file) else Source("", "utf-8", b"")
+    return read_source(file) if os.path.lexists(file) else Source("", "utf-8")
 
 
 def _newlines_like(model: str, text: str) -> str:

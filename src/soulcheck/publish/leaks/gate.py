@@ -1,6 +1,5 @@
 """The promotion gate: it reads the built files themselves, and trusts nothing about how they were made."""
 
-import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from soulcheck.errors import InputError
+from soulcheck.files.text import decoded
 from soulcheck.publish.leaks.credentials import find_keys
 from soulcheck.publish.leaks.detect import Detector
 from soulcheck.publish.leaks.paths import ROOTED
@@ -76,7 +76,7 @@ def _file(path: Path, file: str, detector: Detector) -> Iterator[Finding]:
         metadata = b"\n".join(_METADATA.findall(data)).decode()
         yield from (Finding(file, span.kind, None) for span in detector.find(metadata))
         return
-    source = _decoded(data)
+    source = _unicode_text(data)
     if source is None:
         yield Finding(file, "unreadable", None)
         return
@@ -94,18 +94,10 @@ def _line_breaks(text: str) -> list[int]:
     return [match.start() for match in re.finditer("\n", text)]
 
 
-def _decoded(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data.count(0) * 4 > len(data):
-        encoding = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-    return None if _BINARY.search(text) else text
+def _unicode_text(data: bytes) -> str | None:
+    """Return the text only if it is Unicode: a wrong guess at a code page would hide a name from the detector."""
+    source = decoded(data)
+    return source.text if source and source.is_unicode and not _BINARY.search(source.text) else None
 
 
 def _is_syntax(piece: Piece, span: Span) -> bool:
