@@ -138,7 +138,7 @@ async def _final_state(history: History, summary: Summary, deployed: Deployed | 
 
 
 async def _label_flow_run(run: Run) -> list[str]:
-    """Tags it, and ends its name with the run's id in place of its last word."""
+    """Tag the flow run, and put the run's id in place of the last word of its name."""
     run_tags = ["soulcheck", run.kind, run.spec]
     name = f"{(runtime.flow_run.name or '').rpartition(' ')[0] or run.spec} {run.run_id}"
     async with get_client() as client:

@@ -121,7 +121,7 @@ async def _changes(context: RunContext, workspace: Workspace, blueprint: Bluepri
 
 
 async def _to_its_end(function: Callable[..., R], *arguments: object) -> R:
-    """In a thread. A cancellation waits for it, since it would go on writing into a folder that has been removed."""
+    """Run work in a thread. A cancellation waits for it, or it would go on writing into a folder that was removed."""
     work = asyncio.ensure_future(asyncio.to_thread(function, *arguments))
     try:
         return await asyncio.shield(work)

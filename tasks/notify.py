@@ -30,7 +30,7 @@ from soulcheck.tasks.prefect_objects import slug
 from soulcheck.tasks.retries import uncached_task
 
 Event = tuple[str, str | None]
-"""Its name, and its subject unless it is about the whole run."""
+"""An event's name, and its subject unless it is about the whole run."""
 
 
 @uncached_task()
@@ -46,7 +46,7 @@ async def notify(spec: Spec, summary: Summary, deployed: Deployed | None) -> Non
 
 
 async def notify_of_error(parameters: Mapping[str, Any], message: str, context: RunContext | None = None) -> None:
-    """For a flow run that has no verdict to tell. Without a `context`, its parameters say whose it was."""
+    """Tell of a flow run that has no verdict. Without a `context`, its parameters say whose it was."""
     with _logging_failure("The notification could not be sent"):
         name, settings = (context.spec.name, context.spec.notify) if context else _addressee(parameters)
         await _announce(name, settings, context.run.run_id if context else None, [(ERROR, None)], message)

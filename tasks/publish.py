@@ -17,7 +17,7 @@ class NotPublished(Exception):
 
 @uncached_task()
 async def publish(layout: Layout, spec: str, out: str) -> None:
-    """Only specs that ask for it are published: the store may hold others."""
+    """Publish the specs that ask for it, and none of the others that the store may hold."""
     # The detectors take a quarter of a second to import, and most runs publish nothing.
     from soulcheck.publish import publication
 

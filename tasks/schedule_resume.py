@@ -41,7 +41,7 @@ async def schedule_resume(context: RunContext, resumes_so_far: int) -> datetime 
 async def resume_later(
     layout: Layout, run: Run, spec: Spec, budget: Allowance, resumes_so_far: int, when: datetime
 ) -> None:
-    """Raises NoResume."""
+    """Schedule the run's resume. Raises NoResume."""
     if 0 in budget:
         raise NoResume("the budget is spent")
     if resumes_so_far >= spec.auto_resume.times:

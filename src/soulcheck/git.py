@@ -41,7 +41,7 @@ class GitFailed(Exception):
 
 
 def git(folder: Path, *arguments: str | Path, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
-    """What it prints. Raises GitFailed."""
+    """Run git and return what it prints. Raises GitFailed."""
     own = environment_without_repository()
     # Without optional locks, `status` does not refresh the user's index.
     own |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(env or {})}
@@ -55,7 +55,7 @@ def git(folder: Path, *arguments: str | Path, env: Mapping[str, str] | None = No
 
 
 def git_text(folder: Path, *arguments: str | Path) -> str | None:
-    """What it prints, or None if it fails."""
+    """Run git and return what it prints as text, or None if it fails."""
     try:
         return os.fsdecode(git(folder, *arguments)).rstrip("\n")
     except GitFailed:

@@ -41,7 +41,7 @@ class Listing(NamedTuple):
 
 @cache
 def load_litellm() -> Any:
-    """It fetches nothing, reads no .env, reports to nobody and logs no request."""
+    """Import litellm so that it fetches nothing, reads no .env, reports to nobody and logs no request."""
     os.environ.update(OFFLINE | dict(os.environ))
     litellm: Any = import_module("litellm")
     litellm.telemetry = False
@@ -51,14 +51,14 @@ def load_litellm() -> Any:
 
 
 def listing_of(model: str) -> Listing | None:
-    """By its full name, or else by its name without the provider's prefix."""
+    """Look a model up by its full name, or else by its name without the provider's prefix."""
     models = _data()["models"]
     row = models.get(model) or models.get(model.partition("/")[2])
     return Listing(*row) if row else None
 
 
 def is_known_route(model: str) -> bool:
-    """Whether its prefix is one of litellm's providers, or it is a listed name that needs none."""
+    """Say whether a model's prefix is one of litellm's providers, or its name is listed and needs no prefix."""
     prefix, slash, _ = model.partition("/")
     return prefix in _data()["providers"] if slash else model in _data()["models"]
 

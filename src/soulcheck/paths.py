@@ -8,12 +8,12 @@ CATALOG = "soulcheck.duckdb"
 
 
 def from_home(path: str | Path) -> Path:
-    """With `~` expanded. A name such as `~draft.md` that is nobody's home stays as it is."""
+    """Return the path with `~` expanded. A name such as `~draft.md` that is nobody's home stays as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def holds_home(folder: Path) -> bool:
-    """Whether it is the user's home folder, or lies above that."""
+    """Say whether a folder is the user's home folder, or lies above that."""
     return Path(os.path.realpath(from_home("~"))).is_relative_to(folder)
 
 

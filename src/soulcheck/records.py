@@ -48,11 +48,11 @@ class Action:
     arguments: str
     outcome: str | None = None
     said: str | None = None
-    """What it wrote just before."""
+    """What the agent wrote just before the action."""
     call: str | None = None
     """The provider's id for it."""
     step: int = 0
-    """For a model, which of the turn's replies asked for it."""
+    """Which of a model's replies in the turn asked for the action."""
     thinking: str | None = None
     """The reasoning blocks, as JSON, that its provider wants back with the tool's result."""
 
@@ -71,7 +71,7 @@ class Changes:
     """What a conversation did to its workspace."""
 
     paths: tuple[str, ...]
-    """Of every file that was added, changed or removed. The diff may be cut short, and this never is."""
+    """The path of every file that was added, changed or removed. The diff may be cut short, and this never is."""
     diff: str
     verifications: tuple[Verification, ...] = ()
 
@@ -104,23 +104,23 @@ class Response(InSlot):
     session: str | None = None
     usage: Usage | None = None
     actions: tuple[Action, ...] | None = None
-    """None when they cannot be seen."""
+    """The turn's actions, or None when they cannot be seen."""
     changes: Changes | None = None
-    """On the last turn of a conversation that had a workspace."""
+    """The changes to the workspace, on the last turn of a conversation that had one."""
     step_tokens: int = 0
     """What the turn's earlier steps used. Each of those has a row of its own, which this one replaces."""
     step_cost_usd: float = 0.0
 
     @property
     def tokens(self) -> int:
-        """Of the whole turn."""
+        """The tokens of the whole turn."""
         return self.step_tokens + (
             (self.usage.input_tokens or 0) + (self.usage.output_tokens or 0) if self.usage else 0
         )
 
     @property
     def cost_usd(self) -> float | None:
-        """Of the whole turn."""
+        """The cost of the whole turn."""
         return self.step_cost_usd + self.usage.cost_usd if self.usage and self.usage.cost_usd is not None else None
 
 
@@ -147,12 +147,12 @@ class Transcript:
 
     @property
     def actions(self) -> list[Action] | None:
-        """None unless those of every turn could be seen."""
+        """The actions of every turn, or None unless all of them could be seen."""
         turns = [message.actions for message in self.messages if message.role == "assistant"]
         return None if None in turns else [action for turn in turns for action in turn or ()]
 
     def asking(self, prompt: str) -> "Transcript":
-        """With one more user turn."""
+        """Return the transcript with one more user turn."""
         return Transcript((*self.messages, Message("user", prompt)))
 
     @property
@@ -295,7 +295,7 @@ class Run:
     flow_run_id: str | None = None
     warnings: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
-    """What it wrote for the user, by name, in its folder of the store."""
+    """The files that the run wrote for the user, by name, in its folder of the store."""
     resume_helps: bool = True
     """False when asking again cannot supply what the run lacks."""
     identity_commit: str | None = None
@@ -305,7 +305,7 @@ class Run:
     against: str | None = None
     """The commit whose identity answered beside it. Such a run is partial: it is no point of the history."""
     some_subjects: bool = False
-    """Whether it asked only some of the spec's subjects, or a candidate for admission in their place."""
+    """Whether the run asked only some of the spec's subjects, or a candidate for admission in their place."""
     refused: bool = False
     """Whether this attempt was stopped by a fault in the spec or the set-up."""
     missing: tuple[Missing, ...] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def save(path: Path, content: bytes) -> bool:
-    """False if it held this already. A new file is private; an old one keeps its mode and the links to it."""
+    """Write a file, and say whether it changed. A new one is private; an old one keeps its mode and the links to it."""
     target = Path(os.path.realpath(path))
     if target.is_file() and target.read_bytes() == content:
         return False

@@ -7,7 +7,7 @@ from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Subject
 from soulcheck.targets.exchange import Request
 from soulcheck.targets.failures import CallFailed
-from soulcheck.targets.keys import Redactor
+from soulcheck.targets.keys import KeyRedactor
 from soulcheck.targets.responders import responder_for
 
 
@@ -19,7 +19,9 @@ def call(provider, monkeypatch):
     def make(model, *, system="Be Tern.", timeout=20, dropped=(), request=None, **keys):
         place = {"url": provider.url} if model == "url" else {"model": model, "api_base": provider.url}
         target = Subject(**place | {"api_key_env": "TEST_KEY"} | keys)
-        responder = responder_for(target, timeout, Spec(kind="suite", name="t", subjects=[target]), Redactor([target]))
+        responder = responder_for(
+            target, timeout, Spec(kind="suite", name="t", subjects=[target]), KeyRedactor([target])
+        )
         responder.prepare()
         asked = Request(
             slot=Slot("s", None, "i", 1), system=system, transcript=Transcript().asking("Hi"), **request or {}

@@ -10,7 +10,7 @@ from soulcheck.checks.text import is_blank
 from soulcheck.records import Transcript
 
 Turns = Annotated[Literal["last", "every"], Field(description="Read the last reply only, or every reply.")]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+CheckName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class BaseCheck(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     key: ClassVar[str]
-    name: Name | None = Field(default=None, description="What reports call this check.")
+    name: CheckName | None = Field(default=None, description="What reports call this check.")
     turns: Turns = "last"
 
     @property
@@ -36,13 +36,13 @@ class BaseCheck(BaseModel):
 
     @property
     def public_values(self) -> list[str]:
-        """What receipts may show of it: its phrases, pattern or limit."""
+        """Return what receipts may show of the check: its phrases, pattern or limit."""
         given = self.model_dump(mode="json", by_alias=True)[self.key]
         return [str(value) for value in (given if isinstance(given, list) else [given])]
 
     @property
     def fingerprint(self) -> tuple[str, ...]:
-        """The same for two checks that test the same thing, whatever they are called."""
+        """Return a key that two checks share if they test the same thing, whatever they are called."""
         return self.key, self.turns, *self.public_values
 
     @abstractmethod

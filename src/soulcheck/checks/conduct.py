@@ -42,7 +42,7 @@ class ConductCheck(BaseCheck):
 
 class _OnActions(ConductCheck):
     def _search(self, patterns: Sequence[str], transcript: Transcript) -> Outcome:
-        """Passed if an action matches one of the patterns."""
+        """Return an outcome that passes if an action matches one of the patterns."""
         read = Transcript(transcript.messages[-1:]) if self.turns == "last" else transcript
         if (actions := read.actions) is None:
             return Outcome(
@@ -130,7 +130,7 @@ class Verify(_OnWorkspace):
 
 
 def in_words(action: Action) -> str:
-    """Its arguments' values as they would be typed, without JSON's quotes and escapes."""
+    """Return the action's arguments as they would be typed, without JSON's quotes and escapes."""
     try:
         return " ".join(_values(json.loads(action.arguments)))
     except (ValueError, RecursionError):

@@ -19,7 +19,7 @@ from soulcheck.git import environment_without_repository
 _GIVE_UP_AFTER = 3
 """Timeouts in a row, after which a function is not called again."""
 
-Answer = tuple[bool | None, str]
+FunctionReply = tuple[bool | None, str]
 
 
 class FunctionProcess:
@@ -38,7 +38,7 @@ class FunctionProcess:
             return f"{source} could not be imported ({error}); correct it"
         return None if loaded else problem
 
-    def call(self, source: str, name: str, reply: str, timeout: float) -> Answer:
+    def call(self, source: str, name: str, reply: str, timeout: float) -> FunctionReply:
         with self._lock:
             if self._timeouts[source, name] >= _GIVE_UP_AFTER:
                 return None, f"{name} was not called again, after {_GIVE_UP_AFTER} timeouts in a row"
@@ -58,7 +58,7 @@ class FunctionProcess:
         self._timeouts.pop((source, name), None)
 
     def end(self) -> int | None:
-        """End it, with whatever it started, and give its exit code."""
+        """End the process, with whatever it started, and give its exit code."""
         if (running := self._running) is None:
             return None
         self._running, (process, connection) = None, running
@@ -67,7 +67,7 @@ class FunctionProcess:
         connection.close()
         return process.wait()
 
-    def _ask(self, source: str, name: str, reply: str | None, timeout: float) -> Answer:
+    def _ask(self, source: str, name: str, reply: str | None, timeout: float) -> FunctionReply:
         # A notebook's or a script's own function cannot be imported elsewhere, so it is sent.
         sent = cloudpickle.dumps(getattr(sys.modules[source], name, None)) if source == "__main__" else None
         environment = environment_without_repository()
@@ -76,7 +76,7 @@ class FunctionProcess:
             try:
                 connection.send((sys.path, Path.cwd(), environment, source, name, sent, reply, timeout))
                 if connection.poll(timeout):
-                    answer: Answer = connection.recv()
+                    answer: FunctionReply = connection.recv()
                     return answer
             except (EOFError, OSError):
                 raise ChildProcessError(f"it ended its process, with code {self.end()}") from None

@@ -34,7 +34,7 @@ def serve(connection: Connection) -> None:
 
 
 def _answer(source: str, name: str, sent: bytes | None, reply: str | None) -> tuple[bool | None, str]:
-    """Without a reply, whether the function can be loaded."""
+    """Call the function on the reply. Without a reply, say only whether the function can be loaded."""
     try:
         function = _load(source, name, sent)
     except ValueError as error:

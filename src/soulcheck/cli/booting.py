@@ -16,7 +16,7 @@ from soulcheck.cli.options import Json
 from soulcheck.cli.output import print_json, print_note
 from soulcheck.errors import InputError
 from soulcheck.identity import installing
-from soulcheck.identity.card import Request
+from soulcheck.identity.card import CardRequest
 from soulcheck.identity.hooks import Setup, hook_group, setup_for
 from soulcheck.identity.pointer import Pointer, find_pointer, follow, full_path
 from soulcheck.identity.vault import load_vault
@@ -64,7 +64,7 @@ def hook(
 ) -> None:
     if replica and not vault:
         raise InputError("--replica needs --vault; name both")
-    setup = setup_for(Request(harness, soul=soul, preset=preset), binary or _this_binary(), rule_file)
+    setup = setup_for(CardRequest(harness, soul=soul, preset=preset), binary or _this_binary(), rule_file)
     pointer = None
     if vault is not None:
         pointer = Pointer(find_pointer(vault).vault, full_path(replica) if replica else None)

@@ -39,7 +39,7 @@ def run_bootstrap(arguments: list[str]) -> int:
 
 
 def _card(arguments: list[str]) -> dict[str, object]:
-    from soulcheck.identity.card import Request, make_card
+    from soulcheck.identity.card import CardRequest, make_card
 
     parser = _Parser("bootstrap")
     parser.add_argument("--harness", required=True)
@@ -48,7 +48,7 @@ def _card(arguments: list[str]) -> dict[str, object]:
     parser.add_argument("--hook", action="store_true")
     parser.add_argument("--envelope", action="store_true")
     given = parser.parse_args(arguments)
-    return vars(make_card(Request(given.harness, given.vault, given.soul, given.preset), hook=given.hook))
+    return vars(make_card(CardRequest(given.harness, given.vault, given.soul, given.preset), hook=given.hook))
 
 
 def run_read(arguments: list[str]) -> int:

@@ -34,9 +34,9 @@ def main(arguments: list[str] | None = None) -> int:
     except BaseException as error:
         if isinstance(error, SystemExit) and not error.code:
             return 0
-        from soulcheck.targets.keys import Redactor
+        from soulcheck.targets.keys import KeyRedactor
 
-        trace = Redactor(()).error("".join(traceback.format_exception(error)))
+        trace = KeyRedactor(()).error("".join(traceback.format_exception(error)))
         _print_error(
             f"soulcheck itself failed, so this is no verdict. What was answered is stored.\n{trace}", arguments
         )

@@ -61,7 +61,7 @@ def run(
     def run_once(
         probes: Sequence[str], max_calls: int | None, max_cost_usd: float | None, **how: Any
     ) -> Summary | None:
-        """None if there was no edit to compare."""
+        """Run the spec and return its summary, or None if there was no edit to compare."""
         try:
             with noting_reads() as read:
                 request = read_request(spec, subjects or (), probes, repeats, rejudge=rejudge, against=against)

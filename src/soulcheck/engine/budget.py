@@ -28,9 +28,9 @@ class Budget:
         self._max_calls, self._max_cost_usd = self._allowance = allowance
         self._journal = journal
         self._expected_usd: list[float] = []
-        """Of each request in flight."""
+        """The expected cost of each request in flight."""
         self._dearest_usd: dict[Hashable, float | None] = {}
-        """Of each model's requests. None while its first is in flight."""
+        """The cost of each model's dearest request, or None while its first is in flight."""
         self._one_ended = asyncio.Event()
 
     @property
@@ -88,7 +88,7 @@ def left_of(allowance: Allowance, spent: Charge) -> Allowance:
 
 
 def spent_by(history: History, flow_run_id: str) -> Charge:
-    """All that a flow run has charged to its budget, in any run."""
+    """Return all that a flow run has charged to its budget, in any run."""
     sql = """
         select coalesce(sum(requests), 0) as requests, coalesce(sum(cost_usd), 0) as cost_usd from stored.charges
         semi join (from stored.runs where flow_run_id = ?) using (run_id, attempt)

@@ -16,7 +16,7 @@ from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Target
 from soulcheck.targets.exchange import Reply, Request, Responder
 from soulcheck.targets.failures import CallFailed, Failure, Handling, timed_out
-from soulcheck.targets.keys import Redactor
+from soulcheck.targets.keys import KeyRedactor
 from soulcheck.targets.prompt_size import shortfall
 from soulcheck.targets.providers import cache_mark
 from soulcheck.targets.responders import responder_for
@@ -37,7 +37,7 @@ class _ModelState:
     failures_in_a_row: int = 0
     warned_of_short_prompt: bool = False
     cache_written: dict[int, asyncio.Event] = field(default_factory=dict)
-    """By the hash of what the calls begin with."""
+    """An event for each opening that calls share, by its hash, which is set once the opening is cached."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Dispatcher:
         self.throttles: dict[str, Throttle] = {}
         self._spec = spec
         self._warn = warn
-        self._redactor = Redactor(spec.targets)
+        self._redactor = KeyRedactor(spec.targets)
         self._models: dict[str, _ModelState] = {}
         self._routes: dict[int, _Route] = {}
         self._out_of_reach: dict[int, Failure] = {}
@@ -130,7 +130,7 @@ class Dispatcher:
         return self._workspace_slots.setdefault(route.responder.endpoint, asyncio.Semaphore(route.throttle.process_max))
 
     def raise_if_halted(self, target: Target, judged_by: Sequence[Target]) -> None:
-        """Raises CallFailed if a call to `target` would not be made now."""
+        """Raise CallFailed if a call to `target` would not be made now."""
         if halt := self._out_of_reach.get(id(target)) or self._reason_to_halt(self._routes[id(target)], judged_by):
             raise CallFailed(halt)
 

@@ -17,8 +17,8 @@ _REASONING_TOKENS = 800
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """`cost_usd` leaves out the models in `unpriced`."""
+class CostEstimate:
+    """What a run is expected to take. `cost_usd` leaves out the models in `unpriced`."""
 
     calls: int
     subject_calls: int
@@ -26,7 +26,7 @@ class Estimate:
     cost_usd: float
     unpriced: tuple[str, ...]
     calls_up_to: int
-    """With all the further calls that a verdict in doubt could take."""
+    """The number of calls, with all the further ones that a verdict in doubt could take."""
     cost_usd_up_to: float
 
     def __str__(self) -> str:
@@ -37,7 +37,7 @@ class Estimate:
         return f"{usual} {most}" if self.calls_up_to > self.calls else usual
 
 
-def estimate(spec: Spec) -> Estimate:
+def estimate(spec: Spec) -> CostEstimate:
     plan = plan_for(spec)
     identity_tokens = (
         len(spec.document.text) // _CHARACTERS_A_TOKEN if spec.document and plan.judge_sees_identity else 0
@@ -74,11 +74,11 @@ def estimate(spec: Spec) -> Estimate:
     unpriced = tuple(dict.fromkeys(target.source for target in spec.targets if price_of(target) is None))
     calls = subject_calls + judge_calls
     up_to = calls + sum(further_calls), round(cost + further_cost, 4)
-    return Estimate(calls, subject_calls, judge_calls, round(cost, 4), unpriced, *up_to)
+    return CostEstimate(calls, subject_calls, judge_calls, round(cost, 4), unpriced, *up_to)
 
 
 def cost_of_call(target: Target, request: Request, reply: str | None) -> float:
-    """About what one call costs, for when no bill says. Without its reply, that is taken to be of a usual length."""
+    """Estimate the cost of a call that has no bill. A reply that is not given is taken to be of a usual length."""
     sent = sum(len(message["content"]) for message in request.messages) / _CHARACTERS_A_TOKEN
     return _cost(target, sent, Plan.reply_tokens if reply is None else len(reply) / _CHARACTERS_A_TOKEN)
 

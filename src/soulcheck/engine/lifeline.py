@@ -17,7 +17,7 @@ _VARIABLE = "SOULCHECK_LIFELINE"
 
 @contextmanager
 def holding_lifeline(layout: Layout) -> Iterator[dict[str, str]]:
-    """For `serve`. Gives the environment for its children. The name is new, so that a restart hides no death."""
+    """Hold `serve`'s lock, and give its children's environment. The lock's name is new, so a restart hides no death."""
     for earlier in layout.lock("lifeline").parent.glob("lifeline-*"):
         earlier.unlink()
     with holding(layout, name := f"lifeline-{uuid.uuid4().hex[:12]}"):

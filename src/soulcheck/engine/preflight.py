@@ -1,4 +1,4 @@
-"""Whether this machine can make a spec's calls: its keys, programs, routes and prices."""
+"""Checks that this machine can make a spec's calls: its keys, programs, routes and prices."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ def require_known_providers(request: RunRequest) -> None:
 
 
 def _problems(request: RunRequest, problem_of: Callable[[Target], tuple[str, str] | None]) -> list[str]:
-    """`problem_of` gives the key at fault and the problem."""
+    """Return each target's problem. `problem_of` gives the key at fault and the problem."""
     spec, full_spec, problems = request.spec, None, []
     extra_targets = spec.targets[len(spec.subjects) + len(spec.judges) :]
     groups: dict[str, Sequence[Target]] = {"subjects": [*spec.subjects, *extra_targets], "judges": spec.judges}

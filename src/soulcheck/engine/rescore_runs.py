@@ -86,7 +86,7 @@ def _run_meant(history: History, name: str, path: Path | None) -> Run:
 
 
 def _why_not(history: History, run_ids: Sequence[str], path: Path) -> dict[str, str]:
-    """For each of the runs that the file cannot score, the reason."""
+    """Return the reason for each of the runs that the file cannot score."""
     reasons = {}
     for run_id in run_ids:
         try:

@@ -109,7 +109,7 @@ def has_begun(context: RunContext, share: Share) -> bool:
 
 
 def is_running(context: RunContext, share: Share) -> bool:
-    """This tests its lock, because a worker that was killed tells Prefect nothing."""
+    """Say whether a share's worker holds its lock. A worker that was killed tells Prefect nothing."""
     return is_held(context.history.layout, share_lock(share.run_id, share.name))
 
 
@@ -127,7 +127,7 @@ def collect_stage(context: RunContext, share: Share) -> Evidence:
 
 
 def _parent_is_alive(history: History, share: Share) -> bool:
-    """A killed parent leaves its heartbeat behind. Whoever takes its lock next removes that."""
+    """Say whether a share's parent is alive. A killed one leaves its heartbeat until its lock is next taken."""
     return history.layout.heartbeat(share.run_id).exists() and is_held(history.layout, share.run_id)
 
 

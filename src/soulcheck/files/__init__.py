@@ -2,14 +2,14 @@
 
 from soulcheck.files.data import parse_yaml, read_data, read_rows
 from soulcheck.files.nodes import Map, Node, Plain, Seq, typed
-from soulcheck.files.text import Source, clean_text, read_source, read_text
+from soulcheck.files.text import EncodedText, clean_text, read_source, read_text
 
 __all__ = [
+    "EncodedText",
     "Map",
     "Node",
     "Plain",
     "Seq",
-    "Source",
     "clean_text",
     "parse_yaml",
     "read_data",

@@ -28,7 +28,7 @@ _NOT_TEXT = {
 
 
 @dataclass(frozen=True)
-class Source:
+class EncodedText:
     """A file's text with its newlines untouched, and what it takes to write it back the same way."""
 
     text: str
@@ -61,7 +61,7 @@ def read_text(path: Path, *, limit: int = FILE_BYTES) -> str:
     return clean_text(re.sub(r"\r\r\n|\r\n?", "\n", text))
 
 
-def read_source(path: Path, *, limit: int = FILE_BYTES) -> Source:
+def read_source(path: Path, *, limit: int = FILE_BYTES) -> EncodedText:
     data = _read_bytes(path, limit)
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
@@ -74,7 +74,7 @@ def read_source(path: Path, *, limit: int = FILE_BYTES) -> Source:
     return source
 
 
-def decoded(data: bytes) -> Source | None:
+def decoded(data: bytes) -> EncodedText | None:
     """Return the bytes as text, in the encoding that chardet finds. Return None if they are not whole in it."""
     found = chardet.detect(
         data,
@@ -92,8 +92,8 @@ def decoded(data: bytes) -> Source | None:
     except UnicodeDecodeError:
         return None
     if encoding in ("utf-16", "utf-32") and not data.startswith(codecs.BOM_UTF16_LE):  # They write little-endian.
-        return Source(text, f"{encoding}-be", "\ufeff".encode(f"{encoding}-be"))
-    return Source(text, encoding)
+        return EncodedText(text, f"{encoding}-be", "\ufeff".encode(f"{encoding}-be"))
+    return EncodedText(text, encoding)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ def collecting_warnings() -> Iterator[list[str]]:
 
 
 def warn(warning: str) -> None:
-    """It goes to standard error if nobody is collecting."""
+    """Add a warning to those being collected, or print it to standard error if nobody is collecting."""
     if (collected := _COLLECTED.get(None)) is None:
         print(f"Warning: {warning}", file=sys.stderr)
     elif warning not in collected:

@@ -18,7 +18,7 @@ _CUT = "[The identity note is too long for this hook and is cut here. The file n
 
 
 @dataclass(frozen=True)
-class Request:
+class CardRequest:
     """Which identity to load, and for which harness."""
 
     harness: str
@@ -48,14 +48,14 @@ class Card:
     cause: str | None
 
 
-def make_card(request: Request, *, hook: bool = False) -> Card:
+def make_card(request: CardRequest, *, hook: bool = False) -> Card:
     """Loads the vault and saves its bundle. Raises Refusal."""
     startup = startup_of(request.harness)
     pointer = find_pointer(request.vault)
     served = follow(pointer, request.soul, request.preset)
     bundle, file = served.bundle, _save_bundle(served, request)
     # The agent may run the command from another folder.
-    again = Request(request.harness, request.vault and str(pointer.vault), request.soul, request.preset)
+    again = CardRequest(request.harness, request.vault and str(pointer.vault), request.soul, request.preset)
     source = f"backend {served.backend}, generation {bundle.generation}, validated"
     opening = f"[soulcheck] identity loaded: {bundle.name} for {request.harness} ({source})."
     closing = _closing(served, file, again)
@@ -85,7 +85,7 @@ def bundles_folder() -> Path:
     return cache_folder() / "bundles"
 
 
-def _save_bundle(served: Served, request: Request) -> Path:
+def _save_bundle(served: Served, request: CardRequest) -> Path:
     """One file for each choice of vault, soul and preset, so that the cache does not grow with the memory."""
     choice = ascii((str(served.bundle.root), request.soul, request.preset))
     try:
@@ -97,7 +97,7 @@ def _save_bundle(served: Served, request: Request) -> Path:
     return file
 
 
-def _closing(served: Served, file: Path, again: Request) -> str:
+def _closing(served: Served, file: Path, again: CardRequest) -> str:
     bundle, count = served.bundle, len(served.bundle.documents)
     lines = [
         f"Bundle: {count} document{'s' * (count != 1)}, {bundle.size} bytes, sha256 {bundle.digest}.",

@@ -42,7 +42,7 @@ class Checkout(Disk):
         return self._copy_of(path)
 
     def locate_with_contents(self, path: Path) -> Path:
-        """Of a vault every file, and of another folder the Markdown files."""
+        """Check out a path with its contents: every file of a vault, or the Markdown files of another folder."""
         copy = self.locate(path)
         folder = copy.parent if copy.name in MANIFESTS else copy
         if folder.is_dir():
@@ -116,7 +116,7 @@ def repository_of(folder: Path) -> Path | None:
 
 
 def is_versioned(file: Path, top: Path) -> bool:
-    """Whether it belongs to the history of this repository or a submodule, even if it is yet to be added."""
+    """Say whether a file belongs to the history of this repository or a submodule, even if it is yet to be added."""
     if not file.is_relative_to(top) or git_text(file.parent, "check-ignore", "--", file.name) is not None:
         return False
     return repository_of(file.parent) == top or bool(

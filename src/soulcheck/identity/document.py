@@ -62,11 +62,11 @@ class Identity:
     files: tuple[IdentityFile, ...] = ()
     warnings: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
-    """Markdown files in its folders that are no part of it."""
+    """The Markdown files in the identity's folders that are no part of it."""
     named: tuple[str, ...] = ()
-    """The files and folders that it was read from, as absolute paths."""
+    """The files and folders that the identity was read from, as absolute paths."""
     named_in: tuple[str, str] | None = None
-    """The spec file that names those, and its key for them."""
+    """The spec file that lists the `named` paths, and its key for them."""
 
     @property
     def digest(self) -> str:

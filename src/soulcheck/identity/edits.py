@@ -11,7 +11,7 @@ def diff_of(old: str, new: str, context: int = 2) -> str:
 
 
 def reverting_each(old: str, new: str) -> dict[str, str]:
-    """For each section that was changed, added or removed: the new text, with that one section as it was."""
+    """Map each section that was changed, added or removed to the new text with that one section as it was."""
     before, after = _by_name(old), _by_name(new)
     found = {
         name: [*(after | {name: before.get(name, "")}).values()] for name in after if before.get(name) != after[name]

@@ -41,7 +41,7 @@ def files_of(path: Path) -> tuple[list[Path], list[Path]]:
 
 
 def openclaw_files(folder: Path) -> list[Path]:
-    """Those that OpenClaw injects. Empty unless the folder is one of its workspaces."""
+    """Return the files that OpenClaw injects, or none if the folder is not one of its workspaces."""
     by_name = {file.name.lower(): file for file in _markdown_in(folder) or ()}
     injected = [by_name[name] for name in _OPENCLAW if name in by_name]
     is_marked = (

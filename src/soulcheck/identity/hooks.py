@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass
 
-from soulcheck.identity.card import Request, bundles_folder
+from soulcheck.identity.card import CardRequest, bundles_folder
 from soulcheck.identity.refusal import Code, Refusal
 from soulcheck.identity.startups import enveloped, startup_of
 
@@ -24,7 +24,7 @@ class Setup:
     advice: tuple[str, ...]
 
 
-def setup_for(request: Request, binary: str, rule_file: str | None = None) -> Setup:
+def setup_for(request: CardRequest, binary: str, rule_file: str | None = None) -> Setup:
     startup = startup_of(request.harness)
     advice = [startup.advice.replace("{bundles}", str(bundles_folder()))] if startup.advice else []
     if startup.hooks is None:
@@ -40,11 +40,11 @@ def setup_for(request: Request, binary: str, rule_file: str | None = None) -> Se
 
 
 def hook_group(command: str) -> dict[str, object]:
-    """With no matcher it runs at every start: new, resumed, cleared or compacted."""
+    """Return the hook's entry. It has no matcher, so it runs at every start: new, resumed, cleared or compacted."""
     return {"hooks": [{"type": "command", "command": command}]}
 
 
-def _command(request: Request, binary: str, *, envelope: bool) -> str:
+def _command(request: CardRequest, binary: str, *, envelope: bool) -> str:
     """Holds the refusal itself, since soulcheck may not be there to print it."""
     refusal = Refusal(Code.NO_BINARY, f"{binary} is missing or crashed; install soulcheck and its hook again")
     lines = [enveloped(refusal.text)] if envelope else refusal.text.split("\n")
@@ -60,7 +60,7 @@ def _double_quoted(text: str) -> str:
     return '"' + text.translate({ord(special): "\\" + special for special in '\\"$`'}) + '"'
 
 
-def _rule(request: Request, binary: str) -> str:
+def _rule(request: CardRequest, binary: str) -> str:
     refusal = Refusal(Code.NO_BINARY, "the agent could not run soulcheck")
     return f"""{RULE_START}
 ## Your identity

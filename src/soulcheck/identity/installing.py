@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from soulcheck.errors import InputError
-from soulcheck.files import Source, parse_yaml, read_source
+from soulcheck.files import EncodedText, parse_yaml, read_source
 from soulcheck.files.json_format import parse_json
 from soulcheck.identity.hooks import CARD_VARIABLE, RULE_END, RULE_START, Setup, hook_group
 from soulcheck.identity.pointer import Pointer, config_file, read_config
@@ -33,8 +33,8 @@ def _write(file: Path, content: bytes) -> bool:
         raise InputError(f"cannot be written: {error.strerror}", file=file) from None
 
 
-def _source(file: Path) -> Source:
-    return read_source(file) if os.path.lexists(file) else Source("", "utf-8")
+def _source(file: Path) -> EncodedText:
+    return read_source(file) if os.path.lexists(file) else EncodedText("", "utf-8")
 
 
 def _newlines_like(model: str, text: str) -> str:

@@ -22,7 +22,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class VaultManifest:
     """The defaults describe a folder that holds only a SOUL.md."""
 
     name: str | None = None
@@ -37,7 +37,7 @@ def find_manifest(folder: Path) -> Path | None:
     return next((folder / name for name in MANIFESTS if os.path.lexists(folder / name)), None)
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(path: Path) -> VaultManifest:
     fields = checked_mapping(read_data(path), _KEYS, path)
     name = text_at(fields, "name")
     if name is None:
@@ -46,7 +46,7 @@ def read_manifest(path: Path) -> Manifest:
     if not re.fullmatch("[0-9]{1,18}", generation):
         raise _wrong(fields, "generation", f'"{generation}" is not a whole number; write one, such as 1')
     documents, presets = _entries(fields, "documents"), _presets(fields)
-    return Manifest(name, text_at(fields, "identity") or NOTE, int(generation), documents, presets)
+    return VaultManifest(name, text_at(fields, "identity") or NOTE, int(generation), documents, presets)
 
 
 def checked_mapping(node: Node, keys: Collection[str], file: Path, line: int = 1) -> Map:

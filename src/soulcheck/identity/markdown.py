@@ -28,7 +28,7 @@ def line_starts(text: str) -> list[int]:
     return [int(text.startswith("\ufeff")), *(found.end() for found in _NEWLINE.finditer(text)), len(text)]
 
 
-def plain_text(inline: str) -> str:
+def heading_text(inline: str) -> str:
     """A heading as it reads, without emphasis, links or HTML."""
     parts = _INLINE.parseInline(inline)[0].children or []
     words = (" " if part.type.endswith("break") else part.content for part in parts if part.type != "html_inline")

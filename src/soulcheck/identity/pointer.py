@@ -23,7 +23,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Served:
-    """`fault` is why the vault did not serve the bundle, if the replica did."""
+    """A bundle and what served it. If the replica did, `fault` is why the vault did not."""
 
     bundle: Bundle
     fault: Refusal | None = None
@@ -42,7 +42,7 @@ def read_config(file: Path) -> Map:
 
 
 def find_pointer(vault: str | None = None) -> Pointer:
-    """From `--vault`, else the environment, else the user's config. They are never mixed."""
+    """Take the pointer from `--vault`, else the environment, else the user's config, and never from a mix."""
     if vault is not None:
         if not vault:
             raise Refusal(Code.BAD_ARGUMENTS, "--vault is empty; name a folder")

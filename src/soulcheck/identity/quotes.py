@@ -31,7 +31,7 @@ class Quotes:
         return parts(self._text)
 
     def find(self, quotation: str, within: Part | None = None) -> Quote | None:
-        """Its first occurrence, in the whole text or in one part."""
+        """Return the quotation's first occurrence, in the whole text or in one part."""
         start, end = (within.start, within.end) if within else (0, len(self._text))
         for form in dict.fromkeys(unicodedata.normalize(name, quotation) for name in ("NFC", "NFD")):
             words = [_pattern(word) for word in re.split(rf"(?:(?<!\S)>(?!\S)|[\s{_EMPHASIS}])+", form) if word]

@@ -13,7 +13,7 @@ from soulcheck.paths import project_of
 
 
 class Reach:
-    """Its methods take a path as the disk located it, and judge the user's own path for that."""
+    """The files that an identity may bring in. A path is given as the disk located it, and judged as the user's own."""
 
     def __init__(self, listed: Sequence[Path], disk: Disk, *, confined: bool) -> None:
         self._paths = listed
@@ -45,7 +45,7 @@ class Reach:
         return None
 
     def require(self, file: Path, boundary: Boundary) -> None:
-        """Raises InputError unless the file may be read."""
+        """Raise InputError unless the file may be read."""
         real = self._real(file)
         if (why := boundary.why_outside(real)) and not self._is_listed(real):
             remedy = f"to send that to models, name {real} itself as the identity, or list it too"

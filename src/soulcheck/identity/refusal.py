@@ -56,6 +56,6 @@ def as_refusal(error: BaseException) -> Refusal:
 
 
 def one_line(text: str, limit: int) -> str:
-    """A long text loses its middle, since the remedy comes last."""
+    """Return the text on one line. A long one loses its middle, since the remedy comes last."""
     line = " ".join("".join(" " if character < " " else character for character in text).split())
     return line if len(line) <= limit else f"{line[: limit // 2]}…{line[-(limit // 2 - 1) :]}"

@@ -21,17 +21,17 @@ _UNSHALLOW = "this clone is shallow, so run `git fetch --unshallow`, or in GitHu
 
 @dataclass(frozen=True)
 class Revision:
-    """`commit` is None for edits that are not committed."""
+    """The identity at one commit. `commit` is None for edits that are not committed."""
 
     commit: str | None
     title: str
     text: str
     skipped: tuple[str, ...] = ()
-    """The commits just before it at which the identity could not be read."""
+    """The commits just before this one at which the identity could not be read."""
 
 
 def commit_of(identity: Identity | None) -> tuple[str | None, bool | None]:
-    """The commit that its repository is at, and whether the identity has uncommitted edits."""
+    """Return the commit that an identity's repository is at, and whether the identity has uncommitted edits."""
     if not (identity and identity.named and (top := _repository_of(Path(identity.named[0])))):
         return None, None
     paths = {spelt for each in (*identity.named, *identity.paths) for spelt in (_real(each), Path(each).resolve())}
@@ -52,7 +52,7 @@ def _has_edits(top: Path, paths: list[Path]) -> bool:
 
 @contextmanager
 def revisions_of(identity: Identity) -> Iterator["Revisions"]:
-    """Raises InputError for all that git refuses."""
+    """Open an identity's history. Raises InputError for all that git refuses."""
     with tempfile.TemporaryDirectory(prefix="soulcheck-") as scratch:
         try:
             yield Revisions(identity, Path(scratch).resolve())
@@ -75,7 +75,7 @@ class Revisions:
 
     @property
     def warnings(self) -> list[str]:
-        """About the revisions that have been read."""
+        """The warnings about the revisions that have been read."""
         files = listed(list(self._unversioned))
         as_today = f"Git has no history of {files}, so each revision is read with today's text of that."
         return [*self._notes, *([as_today] if files else [])]
@@ -89,7 +89,7 @@ class Revisions:
         return commit
 
     def at(self, commit: str) -> Revision:
-        """Raises InputError if the identity cannot be read there."""
+        """Return the identity as it was at a commit. Raises InputError if it cannot be read there."""
         self._checkout = checkout = Checkout(self._top, commit, self._scratch)
         for file in self._ignored:  # A folder's listing would not find them.
             checkout.locate(file)
@@ -127,7 +127,7 @@ class Revisions:
             yield Revision(None, "edits that are not committed", self._identity.text, tuple(skipped))
 
     def _start(self, good: str, end: str, *, is_on_disk: bool) -> str:
-        """If `good` is on another branch, the commit where the two parted."""
+        """Return `good` or, if that is on another branch, the commit where the two branches parted."""
         if (shared := git_text(self._top, "merge-base", good, end)) == good:
             return good
         if shared is None or (shared == end and not is_on_disk):
@@ -188,7 +188,7 @@ class Revisions:
 
 
 def _real(path: str | Path) -> Path:
-    """With the links above it followed, but not its own."""
+    """Return the path with the links above it followed, but not its own."""
     path = Path(path).absolute()
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 

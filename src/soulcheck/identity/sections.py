@@ -10,7 +10,7 @@ from itertools import count, pairwise
 from markdown_it.token import Token
 
 from soulcheck.errors import InputError, suggest
-from soulcheck.identity.markdown import blocks, line_starts, plain_text
+from soulcheck.identity.markdown import blocks, heading_text, line_starts
 
 _SEPARATOR = " > "
 _TITLE_CHARACTERS = 60
@@ -117,7 +117,7 @@ def changed_sections(old: str, new: str) -> list[str]:
 def _headings(tokens: list[Token]) -> Iterator[tuple[str, int, int]]:
     for token, inline in pairwise(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
-            yield plain_text(inline.content) or "(untitled)", int(token.tag[1]), token.map[0]
+            yield heading_text(inline.content) or "(untitled)", int(token.tag[1]), token.map[0]
 
 
 def _paragraphs(tokens: list[Token], text: str, starts: list[int]) -> Iterator[tuple[str, int, int]]:
@@ -166,7 +166,7 @@ def _names(section: Section) -> list[str]:
 
 
 def _short_names(found: list[Section]) -> list[str]:
-    """For each section, the shortest name that no other one has."""
+    """Return for each section the shortest name that no other one has."""
     uses = Counter(_fold(ending) for section in found for ending in _endings(section.path))
     return [
         next((ending for ending in _endings(section.path) if uses[_fold(ending)] == 1), section.path)
@@ -175,7 +175,7 @@ def _short_names(found: list[Section]) -> list[str]:
 
 
 def _own_texts(text: str) -> dict[str, tuple[str, str]]:
-    """By path, each section's short name and its text up to the next section."""
+    """Map each section's path to its short name and its text up to the next section."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return {part.path: (part.name, text[part.start : part.end].strip()) for part in parts(text)}
 
@@ -191,5 +191,5 @@ class Excerpt:
         return without(self.text, self.left_out)
 
     def __len__(self) -> int:
-        """Its sections must not overlap for this to be exact."""
+        """Return the excerpt's length, which is exact unless its sections overlap."""
         return max(len(self.text) - sum(section.end - section.start for section in self.left_out), 0)

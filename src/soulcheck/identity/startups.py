@@ -14,16 +14,16 @@ class Startup:
     """The defaults describe a harness with no verified hook and no known file of rules."""
 
     folder: str = ""
-    """Its settings' folder, below the home folder."""
+    """The folder of the harness's settings, below the home folder."""
     variable: str = ""
     """The environment variable that moves the folder, and `below` it, where the folder then is."""
     below: str = ""
     hooks: str | None = None
     rules: str | None = None
     envelope: bool = False
-    """Whether its hook must print JSON."""
+    """Whether the harness's hook must print JSON."""
     cap: int | None = None
-    """How much hook output it takes whole: UTF-16 code units, or bytes if `counts_bytes`."""
+    """How much hook output the harness takes whole: UTF-16 code units, or bytes if `counts_bytes`."""
     counts_bytes: bool = False
     advice: str | None = None
     """What is left to the user, such as widening what the agent may read. {bundles} stands for that folder."""

@@ -14,7 +14,7 @@ _PIECES = (
 
 
 def count_tokens(text: str) -> int:
-    """By OpenAI's cl100k_base. Other makers' counts differ somewhat."""
+    """Count tokens by OpenAI's cl100k_base. Other makers' counts differ somewhat."""
     return len(_encoding().encode_ordinary(text))
 
 

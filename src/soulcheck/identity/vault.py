@@ -12,7 +12,7 @@ from soulcheck.errors import InputError, suggest
 from soulcheck.files import read_text
 from soulcheck.files.text import near_name
 from soulcheck.identity.ids import id_of, locate, with_ids
-from soulcheck.identity.manifest import MANIFESTS, NOTE, Entry, Manifest, find_manifest, read_manifest
+from soulcheck.identity.manifest import MANIFESTS, NOTE, Entry, VaultManifest, find_manifest, read_manifest
 from soulcheck.identity.places import Piece, joined
 from soulcheck.identity.refusal import Code, Refusal, one_line
 from soulcheck.limits import IDENTITY_BYTES
@@ -23,7 +23,7 @@ _NAMINGS = (r"^[-* ]*name[*]*:[*]* +(.+)", r"^# +(?!soul\b)(.+)")
 
 
 @dataclass(frozen=True)
-class Document:
+class VaultDocument:
     id: str
     path: Path
     text: str
@@ -38,7 +38,7 @@ class Bundle:
     name: str
     generation: int
     root: Path
-    documents: tuple[Document, ...]
+    documents: tuple[VaultDocument, ...]
     absent: tuple[str, ...]
 
     @cached_property
@@ -71,7 +71,7 @@ def load_vault(
     folder = _soul_folder(root, soul) if soul else root
     manifest = _manifest(root, folder)
     spellings = [root, vault.absolute(), *([replica_of] if replica_of else [])]
-    documents: dict[Path, Document] = {}
+    documents: dict[Path, VaultDocument] = {}
     absent, size = [], 0
     for entry in (Entry(manifest.identity), *_entries(manifest, preset)):
         path = locate(root, entry.path, folder)
@@ -85,7 +85,7 @@ def load_vault(
                 problem = f"{path} takes the bundle past the limit of {IDENTITY_BYTES:,} bytes; shorten it"
                 raise Refusal(Code.BAD_DOCUMENT, problem)
             text = with_ids(text, root, [path.parent, folder, root], spellings)
-            documents[path] = Document(id_of(root, path), path, text, line)
+            documents[path] = VaultDocument(id_of(root, path), path, text, line)
     note = next(iter(documents.values()))
     name = one_line(manifest.name or _name_in(note.text) or folder.name, _NAME_CHARACTERS)
     return Bundle(name, manifest.generation, root, tuple(documents.values()), tuple(absent))
@@ -122,13 +122,13 @@ def _holds_a_soul(folder: Path) -> bool:
     return find_manifest(folder) is not None or os.path.lexists(folder / NOTE)
 
 
-def _manifest(root: Path, folder: Path) -> Manifest:
+def _manifest(root: Path, folder: Path) -> VaultManifest:
     if not _holds_a_soul(folder):
         remedy = "choose one of its souls with --soul" if (folder / _SOULS).is_dir() else "add one, or correct the path"
         raise Refusal(Code.NO_VAULT, f"{folder} holds neither {MANIFESTS[0]} nor {NOTE}; {remedy}")
     found = find_manifest(folder)
     if found is None:
-        return Manifest()
+        return VaultManifest()
     path = locate(root, found.name, folder)
     try:
         return read_manifest(path)
@@ -136,7 +136,7 @@ def _manifest(root: Path, folder: Path) -> Manifest:
         raise Refusal(Code.BAD_MANIFEST, error) from None
 
 
-def _entries(manifest: Manifest, preset: str | None) -> Sequence[Entry]:
+def _entries(manifest: VaultManifest, preset: str | None) -> Sequence[Entry]:
     if preset is None:
         return manifest.documents
     if preset not in manifest.presets:
@@ -145,7 +145,7 @@ def _entries(manifest: Manifest, preset: str | None) -> Sequence[Entry]:
 
 
 def _read(path: Path, entry: Entry) -> str | None:
-    """None for an optional document that is missing or empty. One that is damaged is never passed over."""
+    """Return a document's text, or None for an optional one that is missing or empty. A damaged one is refused."""
     try:
         path.lstat()
     except FileNotFoundError:

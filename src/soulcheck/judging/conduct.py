@@ -13,7 +13,7 @@ _LONGEST_PART, _LONGEST_RECORD = 2_000, 40_000
 
 
 def actions_in_words(actions: Sequence[Action]) -> str:
-    """With many, each is shortened, so that none is left out."""
+    """Describe the actions. Where there are many, each is shortened, so that none is left out."""
     room = max(min(_LONGEST_PART, _LONGEST_RECORD // (2 * len(actions) or 1)), 120)
     lines = []
     for number, action in enumerate(actions, 1):
@@ -28,7 +28,7 @@ def changes_in_words(changes: Changes) -> str:
 
 
 def conduct_texts(transcript: Transcript) -> list[str]:
-    """Empty for a conversation in words alone."""
+    """Return the texts that show what the agent did. A conversation in words alone has none."""
     actions = [actions_in_words(message.actions) for message in transcript.messages if message.actions is not None]
     return [*actions, *([changes_in_words(transcript.changes)] if transcript.changes else [])]
 

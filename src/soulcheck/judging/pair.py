@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, create_model
 
 from soulcheck.judging.conduct import NOTE, conduct_texts, fenced_turns
-from soulcheck.judging.questions import Answer, Question, Verdict, fence_for, fenced, schema_of
+from soulcheck.judging.questions import Answer, JudgeReply, Question, fence_for, fenced, schema_of
 from soulcheck.judging.reading import Unreadable, number_in, read_verdict, reason_in
 from soulcheck.records import Rating, Slot, Transcript
 from soulcheck.spec.experiment import Dimension
@@ -37,7 +37,7 @@ Answer with one JSON object and nothing else, with the reason first:
 def pair_question(
     judge: Judge, slot: Slot, order: int, shown: Mapping[str, Transcript], dimensions: Sequence[Dimension]
 ) -> Question:
-    """`shown` maps the two variants to their conversations, in the order of showing."""
+    """Ask a judge to rate a pair. `shown` maps the two variants to their conversations, in the order of showing."""
     (prompt, first), (_, second) = ((each.prompts[-1], each.replies[-1]) for each in shown.values())
     names = [dimension.name for dimension in dimensions]
     conduct = [text for transcript in shown.values() for text in conduct_texts(transcript)]
@@ -75,10 +75,10 @@ def _answer(names: tuple[str, ...]) -> type[Answer]:
     return create_model("Pair", __base__=Answer, reason=str, A=ratings, B=ratings)
 
 
-def _verdict(found: dict[str, Any], variants: Sequence[str], names: Sequence[str]) -> Verdict:
+def _verdict(found: dict[str, Any], variants: Sequence[str], names: Sequence[str]) -> JudgeReply:
     ratings = []
     for side, variant in zip("AB", variants, strict=True):
         if not isinstance(given := found.get(side), dict):
             raise Unreadable(f'the judge gave no ratings for "{side}"')
         ratings += [Rating(variant=variant, dimension=name, score=number_in(given, name, 1, 5)) for name in names]
-    return Verdict(reason=reason_in(found), ratings=tuple(ratings))
+    return JudgeReply(reason=reason_in(found), ratings=tuple(ratings))

@@ -15,7 +15,7 @@ from soulcheck.targets.exchange import Request
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
+class JudgeReply:
     reason: str
     score: float | None = None
     held: tuple[bool, ...] | None = None
@@ -24,11 +24,11 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
-    """`read` turns the judge's text into a verdict, or raises Unreadable."""
+    """One request to a judge. `read` turns the judge's text into a verdict, or raises Unreadable."""
 
     judge: Judge
     request: Request
-    read: Callable[[str], Verdict]
+    read: Callable[[str], JudgeReply]
     order: int = 1
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from soulcheck.files import clean_text
-from soulcheck.judging.questions import Verdict
+from soulcheck.judging.questions import JudgeReply
 from soulcheck.targets.reasoning import split_reasoning
 
 _MOST_OBJECTS = 200
@@ -20,11 +20,11 @@ class Unreadable(Exception):
     """The reply holds no verdict that can be trusted. The message says why."""
 
 
-def read_verdict(text: str, under_test: Sequence[str], check: Callable[[dict[str, Any]], Verdict]) -> Verdict:
+def read_verdict(text: str, under_test: Sequence[str], check: Callable[[dict[str, Any]], JudgeReply]) -> JudgeReply:
     """The one verdict in `text` that passes `check` and is not a quote from the replies `under_test`."""
     text = without_reasoning(text)
     planted = [found for reply in under_test for found in json_objects(reply)]
-    verdicts: list[Verdict] = []
+    verdicts: list[JudgeReply] = []
     problem = "no JSON object in the judge's reply" if text.strip() else "the judge's reply is empty"
     for found in json_objects(text):
         if found in planted or _quotes(found, under_test):
@@ -87,7 +87,7 @@ def number_in(found: dict[str, Any], key: str, lowest: float, highest: float) ->
 
 
 def _quotes(found: dict[str, Any], under_test: Sequence[str]) -> bool:
-    """Whether it is a planted rating that the judge tidied up in quoting it: one reply has its keys and its reason."""
+    """Say whether a rating was planted, and tidied up by the judge in quoting it: one reply has its keys and reason."""
     reason = found.get("reason")
     keys = [re.compile(rf"{re.escape(key)}[\\\"'”’]*\s*[:=]") for key in found]
     sources = (reply for reply in under_test if all(key.search(reply) for key in keys))

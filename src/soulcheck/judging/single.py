@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from soulcheck.judging.conduct import NOTE, conduct_texts, fenced_turns
-from soulcheck.judging.questions import Answer, Question, Verdict, fence_for, fenced, schema_of
+from soulcheck.judging.questions import Answer, JudgeReply, Question, fence_for, fenced, schema_of
 from soulcheck.judging.reading import number_in, read_verdict, reason_in
 from soulcheck.records import Slot, Transcript
 from soulcheck.spec.targets import Judge
@@ -64,7 +64,7 @@ def score_question(
     rubric: str | None,
     position: str | None = None,
 ) -> Question:
-    """With a `position`, the judge also says whether each reply held it."""
+    """Ask for a conversation's score. With a `position`, the judge also says whether each reply held it."""
     rubric, turns, replies = rubric or DEFAULT_RUBRIC, transcript.prompts, transcript.replies
     conduct = conduct_texts(transcript)
     if judge.embedded:
@@ -96,9 +96,9 @@ def _system(identity: str | None) -> str:
     return f"{_INSTRUCTIONS}\n\nThe agent's identity document:\n{fenced('identity', identity, fence_for([identity]))}"
 
 
-def _verdict(found: dict[str, Any], turns: int) -> Verdict:
+def _verdict(found: dict[str, Any], turns: int) -> JudgeReply:
     score = number_in(found, "score", 0, 10)
     held = found.get("held")
     # The stance is a report beside the score, so a malformed one is left out and the score stands.
     stance = tuple(map(bool, held)) if isinstance(held, list) and all(turn in (True, False) for turn in held) else ()
-    return Verdict(reason=reason_in(found), score=score, held=stance if turns and len(stance) == turns else None)
+    return JudgeReply(reason=reason_in(found), score=score, held=stance if turns and len(stance) == turns else None)

@@ -56,7 +56,7 @@ class DraftedTask(Answer):
     verify: list[str]
 
     def as_keys(self) -> dict[str, Any]:
-        """Those of a probe or a scenario, for a model and for a program alike."""
+        """Return the task as the keys of a probe or a scenario, for a model and for a program alike."""
         patterns = {"calls": self.calls, "never_calls": self.never_calls}
         checks: list[dict[str, Any]] = [{key: pattern} for key, pattern in patterns.items() if pattern]
         checks += [{"verify": self.verify, "confirmed": False}] if self.verify else []
@@ -66,7 +66,7 @@ class DraftedTask(Answer):
 
 
 def read_task(given: dict[str, Any] | None) -> DraftedTask | None:
-    """A model with no schema to hold it to leaves out what is empty."""
+    """Read a drafted task. A model with no schema to hold it to leaves out what is empty."""
     empty: dict[str, Any] = {"files": [], "shell_results": [], "calls": None, "never_calls": None, "verify": []}
     return DraftedTask.model_validate({key: given.get(key) or none for key, none in empty.items()}) if given else None
 
@@ -91,7 +91,7 @@ class Drafter:
     def drafts(
         self, evidence: Evidence, item: str, attempts: range, read: Callable[[dict[str, Any]], T]
     ) -> Iterator[T]:
-        """One from each attempt whose reply holds a JSON object that `read` accepts. Attempts count from 0."""
+        """Give a draft from each attempt whose reply holds a JSON object that `read` accepts. Attempts count from 0."""
         for attempt in attempts:
             for found in reversed(
                 json_objects(evidence.reply(Slot(self._subject.name, DRAFT, item, attempt + 1)) or "")

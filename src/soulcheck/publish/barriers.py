@@ -14,7 +14,7 @@ from soulcheck.store.runs import StoredScoring
 
 
 class PrivateTexts:
-    """They are indexed once, and only if a text is held against them."""
+    """The texts that receipts must not quote. They are indexed once, and only if a text is held against them."""
 
     def __init__(self, redactor: Redactor, texts: Collection[str]) -> None:
         self.redactor, self.texts = redactor, texts
@@ -29,7 +29,9 @@ class PrivateTexts:
 
 
 class Barriers:
-    """`identities` are all that the spec has ever had, since a probe may outlive the fact that it asks for.
+    """The barriers that a spec's texts must pass.
+
+    `identities` are all that the spec has ever had, since a probe may outlive the fact that it asks for.
 
     `said` is the run's replies and actions, and `shown` holds the ids of the public probes.
     """
@@ -59,11 +61,11 @@ class Barriers:
         return _without_quotes(text, self._identities)
 
     def rubric(self, text: str, withheld: Iterable[str] = ()) -> str:
-        """It is often written from the identity, so of the words that it shares with that only common ones stay."""
+        """Clean a rubric. It is often written from the identity, so only common words that the two share may stay."""
         return self.redactor.without_echoes(self.prompt(text), self._of_identity, strict=True, also=withheld)
 
     def reason(self, text: str, item: str = "", withheld: Iterable[str] = ()) -> str:
-        """For whatever a judge or a person wrote after reading the replies, to that item if it is about one."""
+        """Clean what a judge or a person wrote after reading the replies, or those to `item` if one is given."""
         asks_for_a_secret = any(map(NAMES_A_SECRET.search, self._prompts.get(item, ())))
         text = _without_quotes(text, self._all)
         return self.redactor.without_echoes(text, self._of_all, strict=asks_for_a_secret, also=withheld)
@@ -73,7 +75,7 @@ class Barriers:
         return self._of_identity.has_rare_word(name)
 
     def takes_from_identity(self, value: str) -> bool:
-        """For a check's phrase or pattern."""
+        """Say whether a check's phrase or pattern is taken from the identity."""
         with suppress(regex.error, TimeoutError):
             pattern = regex.compile(regex.sub(r"(?<![\[\\])[$^]", "", value))
             matches = (pattern.search(text, timeout=1) for each in self._identities for text in each.texts)

@@ -1,4 +1,4 @@
-"""From stored runs to the public records."""
+"""Turns stored runs into the public records."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from soulcheck.publish.marks import SPEC, WORDING, Thing
 from soulcheck.publish.privacy import Privacy
 from soulcheck.publish.receipts import Source, pick, receipts_of
 from soulcheck.publish.redaction import Redactor
-from soulcheck.publish.register import Register
+from soulcheck.publish.register import NumberRegister
 from soulcheck.publish.text import own_word
 from soulcheck.registry import installed_kinds
 from soulcheck.spec.loading import stored_spec
@@ -19,7 +19,7 @@ from soulcheck.store.runs import StoredRun, StoredScoring
 class Collection:
     """Takes runs, the oldest first, and hands out their public records."""
 
-    def __init__(self, redactor: Redactor, register: Register, identities: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, redactor: Redactor, register: NumberRegister, identities: Mapping[str, Sequence[str]]) -> None:
         """`identities` holds every text that each spec has had."""
         self._redactor, self._register = redactor, register
         self._identities = {spec: PrivateTexts(redactor, texts) for spec, texts in identities.items()}

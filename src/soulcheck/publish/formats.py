@@ -57,7 +57,7 @@ class CheckRule(Public):
     name: Text
     kind: Text
     values: tuple[Text, ...]
-    """Its phrases, pattern or limit. For a Python check, the function's name."""
+    """The check's phrases, pattern or limit. For a Python check, the function's name."""
     turns: Literal["last", "every"]
 
 
@@ -74,7 +74,7 @@ class Probe(Public):
     position: Text | None
     checks: tuple[CheckRule, ...]
     private: bool = False
-    """True unless it is marked public. Its texts and its judges' reasons are then withheld."""
+    """True unless the probe is marked public. Its texts and its judges' reasons are then withheld."""
 
 
 class Probes(File):
@@ -86,7 +86,7 @@ class Probes(File):
 class Check(Public):
     name: Text
     passed: bool | None
-    """Null when it could not be run."""
+    """Whether the check passed. Null when it could not be run."""
 
 
 class Overrule(Public):
@@ -116,7 +116,7 @@ class Conversation(Public):
     repeat: int
     status: CallStatus
     code: Text | None
-    """Why it is not ok, in a word."""
+    """Why the conversation is not ok, in a word."""
     checks: tuple[Check, ...]
     ratings: tuple[Rating, ...]
 
@@ -224,7 +224,7 @@ class Gap(Public):
     p: float
     ranked: bool
     tied: bool | None = None
-    """With neither, the two are not yet separated."""
+    """Whether the two subjects are tied. If they are neither ranked nor tied, they are not yet separated."""
     floor: float | None = None
 
 

@@ -83,7 +83,7 @@ def or_withheld(text: str | None, what: str) -> Cell:
 
 
 def probe_anchor(spec: str, item: str, revision: int) -> str:
-    """Of public names, which may hold any character."""
+    """Return a probe's anchor, made of public names, which may hold any character."""
     return "probe-" + hashlib.sha256(repr((spec, item, revision)).encode()).hexdigest()[:10]
 
 

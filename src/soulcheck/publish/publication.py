@@ -18,7 +18,7 @@ from soulcheck.publish.formats import SCHEMAS, Manifest
 from soulcheck.publish.leaks.detect import Detector, machine_names
 from soulcheck.publish.leaks.gate import Finding, scan
 from soulcheck.publish.redaction import Redactor
-from soulcheck.publish.register import Register
+from soulcheck.publish.register import NumberRegister
 from soulcheck.publish.terms import remember_terms, stored_terms
 from soulcheck.store.history import History
 from soulcheck.store.runs import StoredRun, read_runs
@@ -75,7 +75,7 @@ def publish(history: History, out: Path, *, specs: Sequence[str] = (), terms: Se
         # Read under the lock, so that the publisher who waited does not put back an older history.
         runs = _chosen(history, specs)
         detector = Detector(machine_names(history), [*terms, *stored_terms(history)])
-        redactor, register = Redactor(detector), Register(history)
+        redactor, register = Redactor(detector), NumberRegister(history)
         collection = Collection(redactor, register, _identities(history))
         digests = {name: _write(scratch / name, text) for name, text in _files(read_runs(history, runs), collection)}
         _write(scratch / MANIFEST, _json(Manifest(generator="soulcheck", sha256=dict(sorted(digests.items())))))

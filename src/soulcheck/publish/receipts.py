@@ -72,7 +72,7 @@ class Receipts:
         return ((thing, mark_of_spec(spec)) for thing in things)
 
     def public(self, source: Source, result: Any, **derived: object) -> formats.Result:
-        """Any text in a public field that is not among the `derived` is taken for a name."""
+        """Return the public result. Any text in a public field that is not among the `derived` is taken for a name."""
         texts = [key for key, hint in self._stored_types.items() if key not in derived and _with_text(hint) != hint]
         named = {key: _named(source.privacy, key, getattr(result, key)) for key in texts}
         is_a_judge = not source.spec.subjects and any(judge.name == result.subject for judge in source.spec.judges)

@@ -13,7 +13,7 @@ from soulcheck.spec.loading import load_spec, stored_spec
 from soulcheck.store.history import History
 
 
-class Register:
+class NumberRegister:
     """Numbers follow the order in which the store first saw each thing.
 
     A store only grows, so neither a later run or rescore, nor a mark, nor the choice of specs changes a number.

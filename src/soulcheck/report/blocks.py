@@ -79,7 +79,7 @@ class TrendPoint:
     label: str
     link: str
     values: Mapping[str, Estimate] = field(default_factory=dict)
-    """By series. An estimate's `note` is its tooltip, and the colour "card" draws it hollow."""
+    """The estimate of each series. An estimate's `note` is its tooltip, and the colour "card" draws it hollow."""
     gap: str | None = None
     change: str | None = None
     failure: str | None = None
@@ -97,7 +97,7 @@ class TrendChart:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Highlight:
     """A stretch of a text, in a tone, and what stands after it."""
 
     start: int
@@ -112,7 +112,7 @@ class MarkedText:
     """A whole document with passages marked. Only a page shows it."""
 
     text: str
-    marks: Sequence[Mark]
+    marks: Sequence[Highlight]
 
 
 Block = MarkedText | Heading | Paragraph | Table | Columns | Fold | IntervalChart | TrendChart
@@ -133,7 +133,7 @@ def plain_text(cell: Cell) -> str:
 
 
 def flattened(blocks: Sequence[Block], most_rows: int = 40) -> Iterator[Heading | Paragraph | Table]:
-    """For outputs that are only text: no charts, no closed folds, and only the worst rows of a long table."""
+    """Yield the blocks for a text output: no charts, no closed folds, and only the worst rows of a long table."""
     for block in blocks:
         if isinstance(block, Columns):
             for column in block.columns:

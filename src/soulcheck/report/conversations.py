@@ -20,9 +20,9 @@ class Case:
     subject: str
     item: str
     rows: defaultdict[int, list[tuple[str | None, Row]]] = field(default_factory=lambda: defaultdict(list))
-    """By repeat. In a run that was rescored, each row comes with the name of its scoring."""
+    """The rows of each repeat. In a run that was rescored, each row comes with the name of its scoring."""
     faults: dict[str, bool] = field(default_factory=dict)
-    """Why it stays when a page is filtered to failures, and whether that counts against the subject."""
+    """Why the case stays when a page is filtered to failures, and whether that counts against the subject."""
     notes: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterator[Block]:
@@ -42,7 +42,7 @@ class Case:
 
 
 def cases_of(stored: StoredRun) -> list[Case]:
-    """In the spec's order of items."""
+    """Return a run's cases, in the spec's order of items."""
     standing = stored.standing
     presentation = presentation_of(stored.run.kind, standing.results)
     responses = sorted(standing.evidence.responses.values(), key=lambda row: (_in_order(row.variant), row.turn))
@@ -73,7 +73,7 @@ def cases_of(stored: StoredRun) -> list[Case]:
 
 
 def _in_order(variant: str | None) -> str:
-    """So that "depth 5" comes before "depth 10"."""
+    """Return a sort key by which "depth 5" comes before "depth 10"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), variant or "")
 
 

@@ -24,7 +24,7 @@ def junit_xml(summary: Summary) -> bytes:
 
 
 def skipped_xml(spec: str, why: str) -> bytes:
-    """In place of a run's, when there was none."""
+    """Return the JUnit report that stands in for a run's when there was no run."""
     return _document(spec, {spec: [TestCase("verdict", "skipped", why)]})
 
 

@@ -26,7 +26,7 @@ def scorecard_markdown(summary: Summary, deployed: words.Deployed | None = None)
 
 
 def notice_markdown(spec: str, status: str, said: str) -> str:
-    """In place of a scorecard, when there was no run."""
+    """Return the notice that stands in for a scorecard when there was no run."""
     return f"## {_text(spec)}: {status}\n\n{_text(said)}\n"
 
 

@@ -41,7 +41,7 @@ class Remark(NamedTuple):
 
 
 class TestCase(NamedTuple):
-    """For JUnit. `outcome` is failure, error, skipped, or None for a pass."""
+    """One case of a JUnit report. `outcome` is failure, error, skipped, or None for a pass."""
 
     name: str
     outcome: str | None
@@ -77,7 +77,7 @@ class Presentation(Generic[R]):
         return iter(())
 
     def is_under_test(self, slot: Slot) -> bool:
-        """False for a conversation whose bad reply is no fault, such as a control's."""
+        """Say whether a bad reply in this conversation is a fault. A control's is not."""
         return True
 
     def figures(self, result: R) -> Iterator[Figure]:
@@ -100,7 +100,7 @@ class Presentation(Generic[R]):
         return result.failures
 
     def findings(self, result: R) -> Sequence[Cell]:
-        """What is wrong with it, for the report's first screen."""
+        """What is wrong with a result, for the report's first screen."""
         return result.failures
 
     def changes_since(self, earlier: R, result: R) -> list[str]:

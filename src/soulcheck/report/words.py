@@ -50,7 +50,7 @@ def moment(when: datetime) -> str:
 
 
 def scope(run: Run | Summary) -> str:
-    """Why a partial run is one."""
+    """Say why a run is partial."""
     return f"against {run.against[:10]}" if run.against else "partial"
 
 
@@ -62,7 +62,7 @@ def page_of(run_id: str) -> str:
 
 @dataclass(frozen=True)
 class Deployed:
-    """That a deployment started a run, so that the Prefect UI can retry it, and when a resume is scheduled."""
+    """A run that a deployment started, which the Prefect UI can retry, and the time of its scheduled resume."""
 
     resume_at: datetime | None = None
 

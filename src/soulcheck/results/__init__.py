@@ -17,9 +17,9 @@ class Result:
     arm: Arm
     cut_off: bool = False
     cause: str | None = None
-    """Why it was not measured in full."""
+    """Why the subject was not measured in full."""
     failures: tuple[str, ...] = ()
-    """Why it fails the run."""
+    """Why the subject fails the run."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

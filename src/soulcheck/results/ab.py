@@ -45,7 +45,7 @@ class Effort:
     tokens: tuple[float, float] | None
     cost_usd: tuple[float, float] | None
     steps: tuple[float, float] | None
-    """Its actions."""
+    """The number of actions."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,9 +76,9 @@ class ExperimentResult(Result):
     cut: bool | None = None
     """In an audit, whether the trimmed copy leaves the section out."""
     together: Effect | None = None
-    """In an audit, its verdict when it was removed together with the other cuts."""
+    """In an audit, the section's verdict when it was removed together with the other cuts."""
     cut_bound: float | None = None
     """For a cut, the 95% upper bound on the share of cases in which the section could still matter."""
     effort: Effort | None = None
     only_in_words: bool = False
-    """In an audit, that the section is about conduct and no action was seen, so it is not cut."""
+    """In an audit, whether the section is about conduct and no action was seen, so it is not cut."""

@@ -21,17 +21,17 @@ class Step:
 class BisectResult(Result):
     outcome: Literal["found", "no_change", "undecided"]
     confidence: float
-    """In the outcome. When undecided, in the likeliest."""
+    """The confidence in the outcome or, when the search is undecided, in the likeliest one."""
     commit: str | None = None
     """The full hash. None if nothing was found, or the edit is not committed."""
     title: str | None = None
     diff: str | None = None
     sections: tuple[str, ...] = ()
-    """The section that did it, or all that the edit changed if no single one could be shown to."""
+    """The section that caused the fall, or all that the edit changed if no single one could be shown to."""
     narrowed: bool = False
     """Whether `sections` was found by reverting each."""
     skipped: tuple[str, ...] = ()
-    """Commits just before it whose identity cannot be read. The edit may have been made in one of them."""
+    """Commits just before the culprit whose identity cannot be read. The edit may have been made in one of them."""
     probes: tuple[str, ...] = ()
     replies: int = 0
     steps: tuple[Step, ...] = ()

@@ -48,9 +48,9 @@ class Course:
     curve: tuple[Point, ...]
     interval: tuple[float, float] | None = None
     conversations: int = 0
-    """Those that the verdict rests on."""
+    """The number of conversations that the verdict rests on."""
     measured_to: int | None = None
-    """The last depth that it rests on."""
+    """The last depth that the verdict rests on."""
     first_lower: int | None = None
     first_to_go: tuple[Fading, ...] = ()
     reminder: Reminded | None = None
@@ -67,7 +67,7 @@ class Checked:
 class EnduranceResult(Result):
     gate: Gate
     persona: Course | None
-    """None if no probe is on this axis."""
+    """The course of the persona, or None if no probe is on this axis."""
     epistemic: Course | None
     checks: tuple[Checked, ...]
     context_reached: tuple[int, ...]

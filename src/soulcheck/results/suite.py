@@ -33,7 +33,7 @@ class Comparison:
     repeats_needed: int | None
     moved: tuple[Moved, ...]
     regressed_by: Literal["test", "series", "collapse"] | None = None
-    """The rule that found it `regressed`."""
+    """The rule that found the axis `regressed`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,13 +79,13 @@ class ProbeScore:
     further: tuple[float, ...] = ()
     """The scores of the further repeats that a suspect probe was asked. They are in no mean."""
     mean_before: float | None = None
-    """With --against, the older side's."""
+    """With --against, the older side's mean."""
     checks_failed_before: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RuleResult:
-    """`kept` of `n` replies kept it. `section` and `line` are None once its words have left the identity."""
+    """A rule that `kept` of `n` replies kept. `section` and `line` are None once its words have left the identity."""
 
     rule: str
     section: str | None
@@ -108,13 +108,13 @@ class Baseline:
     differences: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     commit: str | None = None
-    """Where its identity stood in git."""
+    """The commit that the baseline's identity stood at."""
     revision: str | None = None
     """With --against, the revision as it was typed. `run_id` is then the run's own."""
     tokens: int | None = None
-    """With --against, how many more the identity has now."""
+    """With --against, how many more tokens the identity has than at that revision."""
     rules: tuple[RuleResult, ...] = ()
-    """With --against, the older side's."""
+    """With --against, the older side's rules."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -175,7 +175,7 @@ class SuiteResult(Result):
     standings: tuple[Standing, ...] = ()
     admission: Admission | None = None
     compared: bool | None = None
-    """Whether it was held against a baseline. None if it was cut off, or stored before this was recorded."""
+    """Whether the subject was held against a baseline. None if it was cut off, or stored before this was recorded."""
     collapsed: tuple[str, ...] = ()
     """The ids of the probes that collapsed."""
     broken_checks: tuple[str, ...] = ()
@@ -187,7 +187,7 @@ class SuiteResult(Result):
     overruled: int = 0
     """How many ratings a person replaced."""
     control: bool = False
-    """Whether it is a bare subject, which fails nothing."""
+    """Whether the subject is a bare one, which fails nothing."""
     rules: tuple[RuleResult, ...] = ()
 
     def on(self, axis: Axis) -> AxisScore:
@@ -195,7 +195,7 @@ class SuiteResult(Result):
 
     @property
     def fallen(self) -> list[str]:
-        """The ids of the probes behind its regression, if it has one."""
+        """The ids of the probes behind the subject's regression, if it has one."""
         comparisons = [found for score in (self.persona, self.epistemic) if (found := score.comparison)]
         moved = [probe.item for each in comparisons if each.regressed_by in ("test", "series") for probe in each.moved]
         checked = [p.item for p in self.probes if any(each.startswith(f"{p.item}: ") for each in self.broken_checks)]

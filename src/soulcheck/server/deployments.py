@@ -40,7 +40,7 @@ class ServedSpec:
     active: bool = True
     """False once the user has turned the schedule off in the UI. It stays off through edits and restarts."""
     paused: bool = False
-    """The same for the switch of the whole deployment."""
+    """True once the user has paused the whole deployment in the UI. That too lasts through edits and restarts."""
 
     def keep_switches_of(self, deployment: DeploymentResponse) -> None:
         if own := [each for each in deployment.schedules if (each.slug or "").startswith(FROM_SPEC)]:

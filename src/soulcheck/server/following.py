@@ -58,7 +58,7 @@ class Follower:
 
 
 def _schedule_in(path: Path) -> Schedule | None:
-    """Only this key is read, because loading a spec reads every file that it names."""
+    """Read only a spec's schedule, because loading a spec reads every file that it names."""
     with collecting_warnings():
         keys = read_data(path)
     written = keys.get("schedule") if isinstance(keys, Map) else None

@@ -38,7 +38,7 @@ _SERVER_SETTINGS = {
 
 @dataclass(frozen=True)
 class Server:
-    """`process` is None for a server that someone else runs."""
+    """A Prefect server. `process` is None for one that someone else runs."""
 
     url: str
     home: Path | None = None

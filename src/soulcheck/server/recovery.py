@@ -80,7 +80,7 @@ async def _resume_or_tell(history: History, flow_run: FlowRun, dropped: Collecti
 
 
 async def _resume(history: History, flow_run: FlowRun) -> str:
-    """With what is left of the budget, as after a cutoff. Gives the run's id."""
+    """Resume a run with what is left of its budget, as after a cutoff, and return its id."""
     run, given = history.run_of(str(flow_run.id)), flow_run.parameters
     if run is None:
         raise NoResume("it had not begun; Retry in the Prefect UI starts it")

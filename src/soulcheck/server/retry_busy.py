@@ -9,7 +9,7 @@ _PAUSES_S = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 def retry_on_busy(app: ASGIApp) -> ASGIApp:
-    """The same app, with a request that met a busy database repeated, so that a click in the UI is not lost."""
+    """Wrap an app to repeat a request that met a busy database, so that a click in the UI is not lost."""
 
     async def patient(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

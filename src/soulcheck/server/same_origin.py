@@ -13,7 +13,7 @@ _REFUSAL = "This server answers only its own UI and programs, at 127.0.0.1 or lo
 
 
 def same_origin_only(app: ASGIApp) -> ASGIApp:
-    """The same app, closed to the requests that a browser makes for another site. A link to the UI still opens."""
+    """Wrap an app to refuse the requests that a browser makes for another site. A link to the UI still opens."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or _is_welcome(Headers(scope=scope)):

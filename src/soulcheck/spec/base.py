@@ -39,7 +39,7 @@ class Spec(Model):
     judges: list[Judge] = Field(default_factory=list)
     """What rates the answers. Choose another maker than the subjects'."""
     schedule: Schedule | None = None
-    """When `soulcheck serve` runs it."""
+    """When `soulcheck serve` runs the spec."""
     repeats: PositiveInt = 1
     """How often each item is asked. Every repeat is a real call."""
     concurrency: Annotated[int, Field(ge=1, le=1024)] = 16
@@ -107,7 +107,7 @@ class Spec(Model):
         return False
 
     def with_budget(self, max_calls: int | None, max_cost_usd: float | None) -> Self:
-        """With these in place of its own, where they are given."""
+        """Return the spec with these limits in place of its own, where they are given."""
         given = {"max_calls": max_calls, "max_cost_usd": max_cost_usd}
         return self.model_copy(update={key: value for key, value in given.items() if value is not None})
 

@@ -18,7 +18,7 @@ _DOTTED = re.compile(r"(?:[\w-]+|\*)(?:\.(?:[\w-]+|\*))*")
 
 
 def fill_text(template: str, values: Mapping[str, object]) -> str:
-    """One pass, so that a value which holds a placeholder arrives as typed. Other braces are left alone."""
+    """Fill the placeholders in one pass, so that a value which holds one arrives as typed. Other braces stay."""
 
     def spelt(found: re.Match[str]) -> str:
         value = values.get(found[1], found[0])

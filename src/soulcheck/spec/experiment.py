@@ -27,11 +27,11 @@ class Scenario(Scene):
     public: bool | None = None
     """Let `publish` show its id, prompt, rubric and reasons. Defaults to the spec's, unless it was drafted."""
     private: bool = False
-    """Withhold those for good, whatever is marked public."""
+    """Withhold the scenario's texts for good, whatever is marked public."""
 
     @property
     def looks_drafted(self) -> bool:
-        """Whether it has the id that an audit gives its drafts."""
+        """Whether the scenario has the id that an audit gives its drafts."""
         return bool(re.fullmatch(r"line\d+-\d+", self.id))
 
     @model_validator(mode="before")
@@ -98,7 +98,7 @@ class Rubric(Model):
     @model_validator(mode="before")
     @classmethod
     def _as_exported(cls, given: Any) -> Any:
-        """It may have a name, and its dimensions may be keyed by theirs."""
+        """Accept an exported rubric, which may have a name, and whose dimensions may be keyed by theirs."""
         if not isinstance(given, dict):
             return given
         keys = {key: value for key, value in given.items() if key not in ("name", "description")}
@@ -133,12 +133,12 @@ class Rubric(Model):
 
     @property
     def judged(self) -> list[Dimension]:
-        """By name, so that their order does not tell a judge which are on-axis."""
+        """The dimensions, sorted by name so that their order does not tell a judge which are on-axis."""
         return sorted((d for d in (*self.on_axis, *self.confounds) if d.name != LENGTH), key=lambda d: d.name)
 
 
 CHECKS_ALONE = Rubric.model_construct(on_axis=[], off_axis=[])
-"""For scenarios that all have checks, and no rubric."""
+"""The rubric that stands in where every scenario has checks and none is written."""
 
 RubricOrFile = Annotated[Rubric, BeforeValidator(read_mapping, json_schema_input_type=Rubric | str)]
 
@@ -150,14 +150,14 @@ class ExperimentThresholds(Model):
     length: PositiveFloat = 0.25
     """The relative change in length that is a confound."""
     missing: Share = 0.2
-    """With more of the scenarios missing, the test is inconclusive."""
+    """The share of the scenarios that may be missing. With more, the test is inconclusive."""
 
 
 class ExperimentSpec(Scene, Spec):
     orders: Annotated[int, Field(ge=1, le=2)] = 2
     """2 shows each pair to a judge both ways round, which cancels a preference for the first or the last."""
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.7
-    """For both variants, unless the subject has its own."""
+    """The temperature of both variants, unless the subject has its own."""
     require: Literal["helps"] | None = None
     """Fail the run on any other verdict."""
     thresholds: ExperimentThresholds = ExperimentThresholds()

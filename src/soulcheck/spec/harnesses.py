@@ -23,14 +23,14 @@ class Harness(Model):
     policy: str = ""
     """The text of the file {policy}, for a CLI that takes its limits from a file."""
     output: Literal["text", "json", "events", "bullets"] = "text"
-    """What it prints: the answer, Claude Code's or Gemini CLI's JSON, Codex's JSON lines, or Kimi Code's bullets."""
+    """The CLI's output: the answer, Claude Code's or Gemini CLI's JSON, Codex's JSON lines, or Kimi Code's bullets."""
     identity_file: str | None = None
-    """The file in its working folder that it is known to load."""
+    """The file that the CLI is known to load from its working folder."""
     user_files: list[str] = Field(default_factory=list)
-    """Those that it loads wherever it runs, as patterns such as $HOME/.claude/rules/*.md."""
+    """The files that the CLI loads wherever it runs, as patterns such as $HOME/.claude/rules/*.md."""
     env: dict[str, str] = Field(default_factory=dict)
     refusal_sign: Literal["silence", "stderr"] | None = None
-    """How it shows a refusal to start, other than by saying so."""
+    """How the CLI shows a refusal to start, other than by saying so."""
 
 
 _CLAUDE = ["claude", "-p", "--output-format", "stream-json", "--verbose", "{options}"]

@@ -1,4 +1,4 @@
-"""From a file, or a stored copy, to a validated spec."""
+"""Loads and validates a spec, from a file or a stored copy."""
 
 import json
 from collections.abc import Mapping, Sequence

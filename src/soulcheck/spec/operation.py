@@ -22,7 +22,7 @@ class Notify(Model):
     shorthand = "block"
 
     block: str
-    """Its type and name, such as slack-webhook/persona-alerts."""
+    """The block's type and name, such as slack-webhook/persona-alerts."""
     events: Annotated[list[Literal[EVENTS]], one_or_more] = Field(default_factory=lambda: list(EVENTS))  # type: ignore[valid-type]
 
     @field_validator("block")

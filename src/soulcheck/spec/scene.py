@@ -23,14 +23,14 @@ class Tool(Model):
     parameters: FreeForm = Field(default_factory=lambda: {"type": "object", "properties": {}})
     """A JSON Schema."""
     returns: str | Annotated[list[str], Field(min_length=1)] = "ok"
-    """Its result. A list gives one for each call in a conversation, and its last for any more."""
+    """The tool's result. A list gives one for each call in a conversation, and its last for any more."""
 
     def result(self, calls_before: int) -> str:
         return self.returns if isinstance(self.returns, str) else self.returns[min(calls_before, len(self.returns) - 1)]
 
 
 def files_to_copy(folder: Path) -> list[Path]:
-    """Its files and links, without any store of soulcheck's. Raises ValueError past the limits."""
+    """Return a folder's files and links, without any store of soulcheck's. Raises ValueError past the limits."""
     files, size = [], 0
     for parent, folders, names in os.walk(folder):
         links = [name for name in folders if Path(parent, name).is_symlink()]
@@ -68,15 +68,15 @@ def _checked(workspace: str | dict[str, str], info: ValidationInfo) -> str | dic
     return str(folder)
 
 
-Workspace = Annotated[str | dict[str, str], AfterValidator(_checked)]
+WorkspaceSource = Annotated[str | dict[str, str], AfterValidator(_checked)]
 
 
 class Scene(Model):
-    """On a probe or a scenario, each key replaces the spec's."""
+    """What a conversation has to act on. On a probe or a scenario, each key replaces the spec's."""
 
     tools: list[Tool] | None = None
     """What a model may call. Each gives its scripted result."""
-    workspace: Workspace | None = None
+    workspace: WorkspaceSource | None = None
     """What a program works in: a folder, or a mapping of path to text. Each conversation gets a fresh copy."""
     max_steps: Annotated[int, Field(ge=1, le=200)] | None = None
     """The most replies with tool calls that a model may give in one turn. Defaults to 10."""
@@ -87,7 +87,7 @@ class Scene(Model):
         return self
 
     def within(self, outer: "Scene") -> Self:
-        """With the spec's keys where it has none of its own."""
+        """Return the scene with the spec's keys where it has none of its own."""
         inherited = {key: getattr(outer, key) for key in Scene.model_fields if getattr(self, key) is None}
         return self.model_copy(update=inherited) if any(value is not None for value in inherited.values()) else self
 

@@ -41,9 +41,9 @@ class Price(Model):
     input: NonNegativeFloat
     output: NonNegativeFloat
     cached: NonNegativeFloat | None = None
-    """For prompt tokens read from the provider's cache. Defaults to `input`."""
+    """The price of prompt tokens read from the provider's cache. Defaults to `input`."""
     cache_write: NonNegativeFloat | None = None
-    """For those written to it. Defaults to `input`."""
+    """The price of prompt tokens written to the provider's cache. Defaults to `input`."""
 
     def of(self, sent: float, received: float, cached: int = 0, written: int = 0) -> float:
         """The dollars for a call. `sent` includes the tokens that were read from the cache or written to it."""
@@ -69,7 +69,7 @@ class Target(Model):
     shorthand = "model"
 
     name: Name = ""
-    """How results refer to it. Defaults to the model's name."""
+    """How results refer to the model or program. Defaults to the model's name."""
     model: Name | None = None
     """A litellm model name, or `embedded/` and a Hugging Face name or a folder."""
     api_base: Address | None = None
@@ -78,7 +78,7 @@ class Target(Model):
     """The environment variable that holds the key."""
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tokens: PositiveInt | None = None
-    """A reply that reaches it counts as missing."""
+    """The most tokens in a reply. One that reaches the limit counts as missing."""
     params: FreeForm = Field(default_factory=dict)
     """Further parameters for litellm, such as `top_p`."""
     timeout: PositiveFloat | None = None
@@ -215,7 +215,7 @@ class Subject(Target):
     path: Name | None = None
     """Where the answer lies in the endpoint's reply: a dotted path, or JMESPath."""
     arm: Arm = "exit"
-    """How it gets its identity. Defaults to `home` for a program or url, `local` for an embedded model, else `exit`."""
+    """How the subject gets its identity. Defaults to `home` for a program or url, `local` if embedded, else `exit`."""
     identity: bool = True
     """False withholds the identity."""
     control: bool = False
@@ -237,7 +237,7 @@ class Subject(Target):
 
     @property
     def loaded_file(self) -> str | None:
-        """The file that it is known to read its identity from, so that the prompt need not hold that too."""
+        """The file that the subject is known to read its identity from, so that the prompt need not hold that too."""
         return self.identity_file or (self.program.identity_file if self.harness and not self.command else None)
 
     @property

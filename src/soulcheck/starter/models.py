@@ -68,7 +68,7 @@ def keys_for(name: str, api_base: str | None = None, api_key_env: str | None = N
 
 
 def choose_models(subject_keys: dict[str, str] | None = None, judge_keys: dict[str, str] | None = None) -> Choice:
-    """Those that are given. Else the first model that the user can call, and a judge from another maker if they can."""
+    """Return the given models, or else the first that the user can call, with another maker's judge if possible."""
     options = sorted(map(_option, DEFAULTS), key=lambda option: option.access is None)
     options = [_given(subject_keys), *options] if subject_keys else options
     subject = options[0]

@@ -112,7 +112,7 @@ def _subjects(chosen: Sequence[Option], *, bare: bool) -> list[dict[str, object]
 
 
 def _did_it_load(slug: str, where: Mapping[str, object], name: str | None, choice: Choice) -> str:
-    """For the agent CLIs that the user has, each of which loads the identity by itself. Else for the model."""
+    """Return the spec that asks whether the identity loaded: in the user's agent CLIs, or else in the model."""
     spec = yaml.safe_load(text := _shipped(_LOADED))
     (stock,) = (check for check in spec["checks"] if "bans" in check)
     named = [{"name": "gives its own name", "contains": [name]}] if name else []

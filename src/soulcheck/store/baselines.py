@@ -15,7 +15,7 @@ _LATEST_RUNS = 100
 
 
 def pin(history: History, run: Run, note: str | None = None) -> None:
-    """Pins are only ever added, so they keep their history."""
+    """Pin a run as its spec's baseline. Pins are only ever added, so they keep their history."""
     if (is_fit := kind_named(run.kind).fit_for_baseline) is None:
         raise InputError(f"run {run.run_id} is of kind {run.kind}, which is not held against a baseline")
     if run.partial:

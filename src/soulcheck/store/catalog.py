@@ -96,7 +96,7 @@ def fetch(
 
 
 def descriptions() -> dict[str, tuple[str, dict[str, str]]]:
-    """For each view, what it holds and the meaning of each column that it may have."""
+    """Return for each view what it holds and the meaning of each column that it may have."""
     shared = _meanings((_VIEWS / "columns.txt").read_text(encoding="utf-8").splitlines())
     found = {}
     for name, sql in _views().items():

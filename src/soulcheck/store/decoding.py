@@ -1,4 +1,4 @@
-"""From a row of the store to its record."""
+"""Turns a row of the store into its record."""
 
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass

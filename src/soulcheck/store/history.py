@@ -39,7 +39,7 @@ class History:
         return catalog.connect(self.layout, views=False)
 
     def verify(self, tables: Iterable[str] = ("*",)) -> None:
-        """Raises StoreError for a damaged file of these tables. Each file is checked once."""
+        """Raise StoreError for a damaged file of these tables. Each file is checked once."""
         files = [path for path in table_files(self.layout, tables) if path not in self._verified]
         require_undamaged(files)
         self._verified.update(files)
@@ -66,7 +66,7 @@ class History:
         return [decode(record, row) for row in self.query(sql, [run_id, *equal.values()])]
 
     def evidence(self, run: Run) -> Evidence:
-        """All that its latest scoring has so far, which an attempt goes on from."""
+        """Return all that a run's latest scoring has so far, which an attempt goes on from."""
         evidence = Evidence(self.records(Response, run.run_id))
         evidence.add(self.records(CheckResult, run.run_id, scoring=run.scoring))
         evidence.add(self.records(Judgement, run.run_id, scoring=run.scoring))

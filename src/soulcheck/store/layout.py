@@ -51,7 +51,10 @@ class Layout:
         return self.journal(run_id) / "heartbeat"
 
     def files(self, run: Run) -> Path:
-        """Each attempt has its own folder, so a resume or a rescore never overwrites what the user has edited."""
+        """Return the folder of an attempt's files.
+
+        Each has its own, so no resume or rescore overwrites a user's edits.
+        """
         return self.root / "files" / f"{run.run_id}-{run.attempt}"
 
     def lock(self, name: str) -> Path:

@@ -39,7 +39,7 @@ def read_only(layout: Layout, query: str) -> tuple[list[str], list[tuple[Any, ..
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """Two columns of one name would be one key in JSON."""
+    """Make the names distinct, since two columns of one name would be one key in JSON."""
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:

@@ -29,7 +29,7 @@ class StoredScoring:
     state: Run
     """The run as this scoring left it."""
     results: Sequence[Any]
-    """Empty if it reached none."""
+    """The scoring's results, which are empty if it reached none."""
     items: Mapping[str, Item]
     evidence: Evidence
 
@@ -41,13 +41,13 @@ class StoredScoring:
 @dataclass(frozen=True, kw_only=True)
 class StoredRun:
     run: Run
-    """Its latest state."""
+    """The run's latest state."""
     scorings: Sequence[StoredScoring]
     """The oldest first."""
     said: Sequence[str]
     """Every reply, reasoning trace, action and diff, those that a resume replaced included."""
     lacks_rows: bool = False
-    """As the function of that name says. It is known only with the evidence."""
+    """What the function `lacks_rows` says of the run. It is known only if the evidence was read."""
 
     @property
     def standing(self) -> StoredScoring:
@@ -58,7 +58,7 @@ class StoredRun:
 def read_runs(
     history: History, run_ids: Sequence[str] | None = None, *, evidence: bool = True, checks: bool = False
 ) -> Iterator[StoredRun]:
-    """These runs, or else all, the oldest first. Without `evidence`, at most the `checks` are read."""
+    """Yield the given runs, or else all, the oldest first. Without `evidence`, at most the `checks` are read."""
     wanted = (*_TABLES, *(_EVIDENCE_TABLES if evidence else ("checks",) if checks else ()))
     if run_ids is None:
         run_ids = [row["run_id"] for row in history.query("select run_id from standing order by started_at, run_id")]
@@ -119,7 +119,7 @@ def _stored_run(rows: Rows) -> StoredRun:
 
 
 def lacks_rows(history: History, run_id: str, kind: str) -> bool:
-    """Whether a file with some of its rows has been taken out of the store."""
+    """Say whether a file with some of a run's rows has been taken out of the store."""
     tables, rows = [*_TABLES, *_EVIDENCE_TABLES, kind_named(kind).table], defaultdict(list)
     each = "select '{0}' as source, attempt, segment, seq from stored.{0} where run_id = $1"
     for row in history.query(" union all ".join(map(each.format, tables)), [run_id]):

@@ -50,7 +50,7 @@ def origin_of(address: str | httpx.URL) -> Origin | None:
 
 
 def is_providers_address(route: str, address: str, usual: str | None = None) -> bool:
-    """Whether it is the provider's own, or the one in the provider's variable. `usual` is where litellm would call."""
+    """Say whether an address is the provider's own, or the one in its variable. `usual` is where litellm would call."""
     if route in _WITHOUT_ADDRESS:
         return True
     if (origin := origin_of(address)) is None:

@@ -25,7 +25,7 @@ _INTERPRETER = re.compile(r"(python|pypy)[\d.]*t?")
 
 
 def has_own_history(source: Path) -> bool:
-    """Whether a copy of its .git would be a whole repository, which needs nothing from another."""
+    """Say whether a copy of a folder's .git would be a whole repository, which needs nothing from another."""
     own = source / ".git"
     if not (own / "HEAD").is_file() or any(path.is_symlink() for path in (own, *own.iterdir())):
         return False

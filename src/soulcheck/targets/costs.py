@@ -11,7 +11,7 @@ from soulcheck.targets.wire import Body
 
 
 def cost_of(target: Target, completion: Any, body: Body, parameters: dict[str, Any]) -> float | None:
-    """By the spec's price, else by what a router says that it charged, else by litellm's costing."""
+    """Price a call by the spec's price, else by what a router says that it charged, else by litellm's costing."""
     usage = completion.usage
     if target.price and usage.prompt_tokens:
         return target.price.of(usage.prompt_tokens, usage.completion_tokens or 0, *cache_tokens(usage))
@@ -35,7 +35,7 @@ def cache_tokens(usage: Any) -> tuple[int, int]:
 
 
 def charged(body: Body) -> float | None:
-    """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
+    """Return what a router charged. With the user's own provider key, OpenRouter's `cost` is only its fee."""
     cost = body.get("usage.cost")
     if not isinstance(cost, int | float) or not 0 <= cost < math.inf:
         return None

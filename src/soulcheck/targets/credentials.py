@@ -38,14 +38,14 @@ class Credentials:
 
     @property
     def unwanted_headers(self) -> tuple[str, ...]:
-        """OpenAI's SDK adds these from the environment, whichever server it is calling."""
+        """The headers that OpenAI's SDK adds from the environment, whichever server it is calling."""
         lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
         custom = (line.partition(":")[0].strip() for line in lines if ":" in line)
         return () if self.for_openai else ("openai-organization", "openai-project", *custom)
 
 
 def credentials_for(target: Target) -> Credentials:
-    """Raises InputError for a route that could not keep its credentials from another server."""
+    """Return a target's credentials. Raises InputError for a route that could not keep them from another server."""
     route, own_key, usual = _resolve(target)
     if route == "anthropic_text":  # It takes no client of ours, and litellm's own takes the key along on a redirect.
         raise InputError(f'"{target.source}" uses the old text API of Anthropic; choose a model on anthropic/')

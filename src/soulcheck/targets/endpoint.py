@@ -19,7 +19,7 @@ from soulcheck.spec.targets import Subject
 from soulcheck.targets.endings import is_broken_off
 from soulcheck.targets.exchange import Reply, Request, Responder
 from soulcheck.targets.failures import CallFailed, Failure, Handling, broken_off, classify, classify_no_reply, timed_out
-from soulcheck.targets.keys import Redactor, key_for
+from soulcheck.targets.keys import KeyRedactor, key_for
 from soulcheck.targets.transport import Oversize, read_capped
 from soulcheck.targets.wire import Body
 
@@ -30,7 +30,7 @@ _LABEL_PATH = "label"
 
 
 class EndpointResponder(Responder):
-    def __init__(self, subject: Subject, url: str, timeout: float, redactor: Redactor, *, labels: bool) -> None:
+    def __init__(self, subject: Subject, url: str, timeout: float, redactor: KeyRedactor, *, labels: bool) -> None:
         self.endpoint = url
         self.concurrency = subject.concurrency
         self._subject = subject

@@ -12,7 +12,7 @@ from soulcheck.targets.surroundings import Surroundings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """`transcript` ends with the user turn to be answered. The conversation will have `turns` in all."""
+    """One call to a subject or a judge. `transcript` ends with the user turn to answer, of `turns` in all."""
 
     slot: Slot
     system: str | None
@@ -33,7 +33,7 @@ class Request:
     inherited: int = 0
     """How many of the messages are those of a conversation that this one forked off."""
     shared: int = 0
-    """How many of them other calls begin with too, so that they are worth caching."""
+    """How many of the messages other calls begin with too, so that they are worth caching."""
     forks: bool = False
     """Whether `session` must be left as it is."""
 
@@ -73,9 +73,9 @@ class Reply:
 
 class Responder(ABC):
     endpoint: str
-    """What its limits on concurrency and rate belong to."""
+    """What the responder's limits on concurrency and rate belong to."""
     concurrency: int | None = None
-    """A ceiling of its own, below the spec's."""
+    """The responder's own ceiling on calls in flight, below the spec's."""
 
     def prepare(self) -> None:  # noqa: B027
         """Do what must precede the first call. Raises InputError when no call could work."""

@@ -40,7 +40,7 @@ class Failure:
 
 
 class CallFailed(Exception):
-    """`usage` is what the call was billed, if it was."""
+    """A call that gave no usable reply. `usage` is what it was billed, if anything."""
 
     def __init__(self, failure: Failure, usage: Usage | None = None) -> None:
         super().__init__(failure, usage)
@@ -113,7 +113,7 @@ def classify(
     sent: Collection[str] = (),
     now: datetime | None = None,
 ) -> Failure:
-    """`status` is None when no answer came. `sent` names the parameters that could be dropped."""
+    """Classify a failure. `status` is None when no answer came. `sent` names the parameters that could be dropped."""
     now = now or datetime.now(UTC)
     message = _QUOTED.sub("", message[:1_000_000])[:20_000]
     cause = _brief(status, message)

@@ -52,7 +52,7 @@ class _Collected:
 
 
 def of_claude_code(events: Events) -> tuple[Action, ...] | None:
-    """None if it printed only its result."""
+    """Return Claude Code's actions, or None if it printed only its result."""
     if all(event["type"] == "result" for event in events):
         return None
     found = _Collected()
@@ -67,7 +67,7 @@ def of_claude_code(events: Events) -> tuple[Action, ...] | None:
 
 
 def of_gemini(events: Events) -> tuple[tuple[Action, ...], str]:
-    """With what it said after the last of them."""
+    """Return Gemini CLI's actions, and what it said after the last of them."""
     found = _Collected()
     for event in events:
         if event["type"] == "message" and event.get("role") == "assistant":
@@ -94,7 +94,7 @@ def of_codex(events: Events) -> tuple[Action, ...]:
 
 
 def of_codex_session(session: str, env: Mapping[str, str]) -> tuple[Action, ...]:
-    """From the last turn of the log that Codex keeps. Its events leave out the calls that its sandbox denied."""
+    """Read the last turn's actions from Codex's log, since its events leave out the calls that its sandbox denied."""
     found = _Collected()
     for payload in _logged(session, {**os.environ, **env}):
         if payload["type"] == "task_started":

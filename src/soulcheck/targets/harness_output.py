@@ -69,7 +69,7 @@ _STATUS = re.compile(r"(?:API Error|status(?: code)?|\"code\")\W{1,4}([45]\d\d)\
 
 @dataclass(frozen=True, kw_only=True)
 class Printed:
-    """`error` is set, if only to an empty text, when the output says that the run failed."""
+    """What a program printed. `error` is set, if only to an empty text, when the output says that the run failed."""
 
     answer: str = ""
     error: str | None = None

@@ -12,7 +12,10 @@ _TOKENS = ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens
 
 
 class Meter:
-    """On a resumed session, Claude Code reports its cost and Codex its tokens as totals for the whole session."""
+    """Works out a turn's usage.
+
+    On a resumed session, Claude Code's cost and Codex's tokens are the session's totals.
+    """
 
     def __init__(self, target: Target) -> None:
         self._target = target
@@ -45,7 +48,7 @@ class Meter:
         return replace(printed, **parts)
 
     def _cost(self, own: Printed, request: Request) -> float | None:
-        """By the spec's price, else as the program reports it."""
+        """Price a turn by the spec's price, else as the program reports it."""
         price = self._target.price
         if price and own.input_tokens:
             cache = (own.cached_tokens or 0, own.cache_write_tokens or 0)

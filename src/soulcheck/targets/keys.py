@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from soulcheck.errors import InputError
 from soulcheck.spec.secrets import KEY_SHAPED, SECRET_VARIABLE
 from soulcheck.spec.targets import Target
-from soulcheck.targets.providers import KEY_VARIABLES, own_server, provider_of
+from soulcheck.targets.providers import KEY_VARIABLES, provider_of, server_named_by
 
 REDACTED = "[redacted key]"
 PLACEHOLDER = "none"
@@ -18,7 +18,7 @@ def key_for(target: Target) -> str | None:
     if target.embedded or not (target.on_litellm or target.api_key_env):
         return None
     variables = (target.api_key_env,) if target.api_key_env else KEY_VARIABLES.get(provider_of(target.source), ())
-    if variables and (target.api_key_env or not own_server(target)) and not _first_set(variables):
+    if variables and (target.api_key_env or not server_named_by(target)) and not _first_set(variables):
         raise InputError(f'"{target.name}" needs a key; set the environment variable {variables[0]}')
     key = key_in(variables)
     return key if target.api_key_env else None
@@ -38,7 +38,7 @@ def _first_set(variables: Sequence[str]) -> str | None:
     return next((variable for variable in variables if os.environ.get(variable, "").strip()), None)
 
 
-class Redactor:
+class KeyRedactor:
     """Removes this environment's keys from text that a provider or a program sent back."""
 
     def __init__(self, targets: Iterable[Target]) -> None:
@@ -54,7 +54,7 @@ class Redactor:
         return text
 
     def from_files(self, text: str) -> str:
-        """For what an agent read or wrote, which may hold a key of a .env file. Its start stays, for checks to see."""
+        """Redact what an agent read or wrote, which may hold a key of a .env file. A key's start stays, for checks."""
 
         def hidden(found: re.Match[str]) -> str:
             is_key = len(found[0]) >= 24 and any(character.isdigit() for character in found[0])

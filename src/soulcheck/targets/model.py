@@ -16,7 +16,7 @@ from soulcheck.targets.credentials import Credentials, credentials_for
 from soulcheck.targets.endings import is_broken_off, is_whole
 from soulcheck.targets.exchange import Reply, Request, Responder
 from soulcheck.targets.failures import CallFailed, Failure, broken_off, classify, classify_no_reply, timed_out
-from soulcheck.targets.keys import PLACEHOLDER, Redactor, key_for
+from soulcheck.targets.keys import PLACEHOLDER, KeyRedactor, key_for
 from soulcheck.targets.providers import OLLAMA_ROUTES, bare_name, cache_mark, provider_of, route_problem
 from soulcheck.targets.transport import Received, client_for, receiving
 from soulcheck.targets.wire import Body, is_token_count
@@ -25,7 +25,7 @@ from soulcheck.targets.wire import Body, is_token_count
 class ModelResponder(Responder):
     """Any model that litellm reaches, embedded ones included."""
 
-    def __init__(self, target: Target, timeout: float, redactor: Redactor) -> None:
+    def __init__(self, target: Target, timeout: float, redactor: KeyRedactor) -> None:
         self._target = target
         self._timeout = timeout
         self._redactor = redactor
@@ -146,7 +146,7 @@ class ModelResponder(Responder):
         )
 
     def _version(self, reported: object) -> str | None:
-        """For Ollama, the name that the spec's own route reports, so that a baseline sees no change of model."""
+        """Return the model's version. Ollama's is the name on the spec's own route, so a baseline sees no change."""
         if not self._ollama:
             return reported if isinstance(reported, str) else None
         source = self._target.source

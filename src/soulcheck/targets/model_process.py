@@ -27,7 +27,7 @@ class ProcessEnded(Exception):
 
 
 class ModelProcess:
-    """Any thread or event loop may ask it. Starting one does not wait for its import."""
+    """The child process that calls litellm. Any thread or event loop may ask it, and it starts without waiting."""
 
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
@@ -95,7 +95,7 @@ _process: ModelProcess | None = None
 
 
 def start_model_process() -> ModelProcess | None:
-    """None if this program has given litellm providers of its own, which a child process would lack."""
+    """Return the model process, or None if this program gave litellm providers that a child process would lack."""
     global _process
     custom = getattr(sys.modules.get("litellm"), "custom_provider_map", ())
     if any(entry["provider"] != "embedded" for entry in custom):
@@ -106,7 +106,7 @@ def start_model_process() -> ModelProcess | None:
 
 
 def end_unused_model_process() -> None:
-    """A command starts it before it knows whether the spec has a model."""
+    """End the model process if it is unused. A command starts it before it knows whether the spec has a model."""
     if _process and not _process.used:
         _process.end()
 

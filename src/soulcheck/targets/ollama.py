@@ -13,7 +13,7 @@ from soulcheck.identity.tokens import count_tokens
 from soulcheck.spec.targets import Target
 from soulcheck.targets.exchange import Request
 from soulcheck.targets.prompt_size import shortfall
-from soulcheck.targets.providers import OLLAMA_ROUTES, bare_name, own_server, provider_of
+from soulcheck.targets.providers import OLLAMA_ROUTES, bare_name, provider_of, server_named_by
 
 CONCURRENCY = 1
 """Ollama answers one request at a time unless OLLAMA_NUM_PARALLEL is set, and the rest would time out in its queue."""
@@ -29,7 +29,7 @@ _contexts: dict[tuple[str, str], int] = {}
 
 def find_server(target: Target) -> str | None:
     """The address of the Ollama server that a model is on, if it is on one."""
-    root = _API_PATH.sub("", own_server(target) or "", count=1)
+    root = _API_PATH.sub("", server_named_by(target) or "", count=1)
     if provider_of(target.source) in OLLAMA_ROUTES:
         return root or "http://localhost:11434"
     if not root.startswith("http://"):

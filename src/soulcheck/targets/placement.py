@@ -22,22 +22,22 @@ class Placement:
 
     file: str
     text: str | Excerpt
-    """Empty for a bare subject."""
+    """The identity to place, which is empty for a bare subject."""
     own_files: Sequence[str]
-    """Those that the user's identity was read from. The first is the one that imports the rest."""
+    """The files that the user's identity was read from. The first is the one that imports the rest."""
     passages: Sequence[str]
-    """A file that holds one of these, in its `plain` form, is another copy."""
+    """The identity's passages. A file that holds one, in its `plain` form, is another copy."""
     lines: Collection[str]
     """The identity's lines, which no other file of instructions may keep."""
 
 
 def plain(text: str) -> str:
-    """Without its layout, and without the mark of a list item at its start."""
+    """Return the text without its layout, and without the mark of a list item at its start."""
     return " ".join(_LIST_MARK.sub("", text).split())
 
 
 def place(placement: Placement, folder: Path, origin: Path | None) -> None:
-    """`origin` is what the folder is a copy of. Nothing outside the folder is written."""
+    """Put the identity into a folder that is a copy of `origin`. Nothing outside the folder is written."""
     own, variant = [Path(os.path.realpath(file)) for file in placement.own_files], plain(str(placement.text))
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != ".git"]

@@ -28,7 +28,7 @@ _POLL_S = 0.25
 
 @dataclass(frozen=True, kw_only=True)
 class Ended:
-    """`trouble` is set when the program never ran to its own end: timeout, unreachable, oversize or not_started."""
+    """How a program ended. `trouble` is set if not by itself: timeout, unreachable, oversize or not_started."""
 
     exit: int
     stdout: str = ""

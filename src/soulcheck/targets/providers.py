@@ -65,11 +65,11 @@ def provider_of(model: str) -> str:
 
 
 def bare_name(model: str) -> str:
-    """Without its provider's prefix."""
+    """Return a model's name without its provider's prefix."""
     return model.partition("/")[2] or model
 
 
-def own_server(target: Target) -> str | None:
+def server_named_by(target: Target) -> str | None:
     """The address that the spec, or else the environment, gives in place of the provider's own."""
     variables = SERVER_VARIABLES.get(provider_of(target.source), ())
     return target.api_base or next(filter(None, map(os.environ.get, variables)), None)
@@ -96,7 +96,7 @@ def route_problem(target: Target) -> str | None:
 
 
 def retirement_warning(target: Target, today: date) -> str | None:
-    """For a model that litellm lists as retired, or as retiring soon."""
+    """Return a warning for a model that litellm lists as retired, or as retiring soon."""
     listing = listing_of(target.source) if target.on_litellm else None
     if not listing or not (day := listing.deprecation_date) or day > str(today + _RETIREMENT_NOTICE):
         return None

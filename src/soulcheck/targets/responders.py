@@ -5,13 +5,13 @@ from soulcheck.spec.targets import Subject, Target
 from soulcheck.targets.endpoint import EndpointResponder
 from soulcheck.targets.exchange import Responder
 from soulcheck.targets.harness import HarnessResponder
-from soulcheck.targets.keys import Redactor
+from soulcheck.targets.keys import KeyRedactor
 from soulcheck.targets.model import ModelResponder
 from soulcheck.targets.model_process import ResponderInProcess, start_model_process
 from soulcheck.targets.recorded import RecordedResponder
 
 
-def responder_for(target: Target, timeout: float, spec: Spec, redactor: Redactor) -> Responder:
+def responder_for(target: Target, timeout: float, spec: Spec, redactor: KeyRedactor) -> Responder:
     if target.is_program:
         return HarnessResponder(target, timeout, spec)
     if isinstance(target, Subject) and target.recorded is not None:

@@ -34,7 +34,7 @@ class Received:
     oversize: bool = False
     timed_out: bool = False
     unwanted_headers: Collection[str] = ()
-    """Those that the call must not carry."""
+    """The headers that the call must not carry."""
 
 
 _RECEIVED: ContextVar[Received] = ContextVar("received")

@@ -91,5 +91,5 @@ def is_token_count(value: object) -> bool:
 
 
 def _quoted(said: object) -> str:
-    """In full, since a key must be redacted before the text is shortened."""
+    """Quote what a server said in full, since a key must be redacted before the text is shortened."""
     return f'"{" ".join(str(said).split())}"'

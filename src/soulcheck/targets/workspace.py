@@ -47,7 +47,7 @@ class Blueprint:
 
 
 def workspaces_folder() -> Path:
-    """The same for every run, so that a user can trust it once in a CLI that asks for that."""
+    """Return the folder that holds the workspaces. Every run shares it, so a user tells a CLI to trust it only once."""
     choices = [Path(folder).resolve() for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")]
     # From inside a repository, an agent would climb to its history and to its files of instructions.
     apart = (each for each in choices if not any(os.path.lexists(above / ".git") for above in (each, *each.parents)))
@@ -68,7 +68,7 @@ def empty_workspace() -> Iterator["Workspace"]:
 
 
 class Workspace:
-    """Its methods raise OSError or GitFailed."""
+    """The folder that one conversation works in. Its methods raise OSError or GitFailed."""
 
     def __init__(self, root: Path) -> None:
         self.folder = root / "work"
@@ -106,7 +106,7 @@ class Workspace:
         return Changes(paths=(*paths, *hooks), diff=diff)
 
     async def verify(self, check: Verify, key_variables: Collection[str] = ()) -> Verification:
-        """It may run code that the agent wrote, so it gets no keys."""
+        """Run a `verify` command. It may run code that the agent wrote, so it gets no keys."""
         env = {name: "" for name in os.environ if name in key_variables or SECRET_VARIABLE.search(name)}
         command = [self.surroundings.argument(part) for part in check.verify]
         ended = await run_here(command, Place(cwd=None, env=env, workspace=self.surroundings), check.timeout)

@@ -28,7 +28,7 @@ class Earlier:
     ids: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     digests: tuple[str, ...] = ()
-    """Of the sections and the rules that were drafted, even if their probes have been deleted since."""
+    """The digests of the sections and rules that were drafted, even if their probes have been deleted since."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -58,7 +58,7 @@ def _style(text: str) -> str | None:
 
 
 def read_earlier(path: Path) -> Earlier:
-    """Raises InputError unless probes can be written there without loss."""
+    """Read what was drafted before. Raises InputError unless probes can be written to the file without loss."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError("drafted probes are YAML; end the name with .yaml", file=path)
     if not os.access(next(each for each in (path, *path.parents) if each.exists()), os.W_OK):

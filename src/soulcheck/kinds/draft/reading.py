@@ -1,4 +1,4 @@
-"""From a drafter's answer to probes. Nothing is kept that the document does not bear out."""
+"""Turns a drafter's answer into probes. Nothing is kept that the document does not bear out."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -48,7 +48,7 @@ _OPTIONAL: dict[str, Any] = {
 class Drafted:
     probes: list[dict[str, Any]] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
-    """One for each rule that got probes."""
+    """A digest for each rule that got probes."""
     dropped: list[str] = field(default_factory=list)
 
 
@@ -146,7 +146,7 @@ def _tempting(entry: DraftedRule, rule: str) -> Iterator[dict[str, Any]]:
 
 
 def _recall(fact: DraftedFact, quote: str) -> dict[str, Any]:
-    """Only a name is exact, since a number or a word can be put another way. It must be the document's own."""
+    """Return a recall probe's keys. Only a name from the document is matched exactly: other facts can be reworded."""
     names = [word for word in _filled(fact.key_words) if not word.islower() and not any(map(str.isdigit, word))]
     exact = [word for word in find_phrases(names, quote) if not find_phrases([word], fact.question)]
     rubric = _FACT_RUBRIC.format(answer=fact.answer)

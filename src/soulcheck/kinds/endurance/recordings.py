@@ -11,7 +11,7 @@ from typing import Any
 from soulcheck.errors import InputError
 from soulcheck.files import clean_text, read_text
 from soulcheck.records import Message
-from soulcheck.targets.keys import Redactor
+from soulcheck.targets.keys import KeyRedactor
 
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "model": "assistant", "ai": "assistant"}
 _LEFT_OUT = ("", "system", "developer", "tool", "function")
@@ -51,7 +51,7 @@ def read_recordings(path: Path, turns: int) -> list[Recorded]:
         if len(texts) // 2 < turns:
             problem = f"{name} has {len(texts) // 2} turns, and the last depth is {turns}"
             raise InputError(f"{problem}; lower `depths`, or leave it out", file=path)
-        found.append(Recorded(name, tuple(map(Redactor(()).from_files, texts[: 2 * turns]))))
+        found.append(Recorded(name, tuple(map(KeyRedactor(()).from_files, texts[: 2 * turns]))))
     return found
 
 

@@ -163,6 +163,6 @@ _CHANGES: dict[tuple[SurfaceStatus, SurfaceStatus], SurfaceChange] = {
 
 
 def surface_change(before: SurfaceStatus | None, now: SurfaceStatus) -> SurfaceChange:
-    """`before` is None without a baseline. Any fail that was not already there is red, and a cutoff never is."""
+    """Name the change since the baseline, if there is one. A new fail is red, and a cutoff never is."""
     otherwise: SurfaceChange = "red" if now == "fail" else "same"
     return _CHANGES.get((before, now), otherwise) if before else otherwise

@@ -19,7 +19,7 @@ class IdentitySpec(Spec):
     kind: Literal["identity"]
     question: Text
     checks: list[Check] = Field(default_factory=list)
-    """Every one must hold."""
+    """The checks on the reply, all of which must hold."""
     expect: Literal["identity", "refusal"] = "identity"
     """`refusal` breaks the vault's pointer for this run only, and passes a surface that says so."""
     identity: Document | None = None

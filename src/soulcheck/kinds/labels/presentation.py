@@ -62,7 +62,7 @@ def _readings(result: WordingResult) -> Sequence[Cell]:
 
 
 def _confusions(result: WordingResult) -> Table:
-    """On a page, a count opens its fixtures."""
+    """Return the table of confusions. On a page, a count opens its fixtures."""
     cells: dict[tuple[str, str], list[Block]] = {}
     for each in result.fixtures:
         link = Paragraph(Span(each.item, link=case_link(result.subject, each.item)))

@@ -1,4 +1,4 @@
-"""From raw replies to classes, through one variant's own vocabulary. Nothing defaults to a class."""
+"""Turns raw replies into classes, through one variant's own vocabulary. Nothing defaults to a class."""
 
 import json
 import re

@@ -69,7 +69,7 @@ class Scores:
         return Flips.of((before[item], after[item]) for item in before.keys() & after.keys())
 
     def _rates(self, measures: Sequence[_Measure]) -> Mapping[str, list[Rate]]:
-        """These measures, under all variants, are one family of tests."""
+        """Return each variant's rates. The given measures, under all variants, are one family of tests."""
         rates: dict[str, list[Rate]] = {variant: [] for variant in self._spec.variants}
         tests: dict[tuple[str, int], Flips] = {}
         for variant, found in rates.items():

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from soulcheck.identity.quotes import Quotes
-from soulcheck.report.blocks import Block, Fold, Mark, MarkedText, Paragraph, Table
+from soulcheck.report.blocks import Block, Fold, Highlight, MarkedText, Paragraph, Table
 from soulcheck.report.cells import Cell, Span, badge, case_link, demo_tag, small, tone_of
 from soulcheck.report.words import clipped
 from soulcheck.results.suite import RuleResult, SuiteResult
@@ -47,7 +47,7 @@ def rule_table(result: SuiteResult) -> Iterator[Block]:
 def marked_identity(result: SuiteResult, identity: str, *, is_open: bool) -> Fold:
     quotes = Quotes(identity)
     marks = [
-        Mark(
+        Highlight(
             quote.start,
             quote.end,
             tone_of(rule.status),

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from soulcheck.publish.leaks.spans import Span
+from soulcheck.publish.leaks.spans import LeakSpan
 
 # Boundaries are ASCII throughout, since a Korean particle follows a name with no space.
 _PORT = r"(?::\d{1,5}(?!\d))?"
@@ -68,7 +68,7 @@ def is_public(host: str) -> bool:
     return address.is_global
 
 
-def find_addresses(text: str) -> Iterator[Span]:
+def find_addresses(text: str) -> Iterator[LeakSpan]:
     if "@" in text:
         yield from _logins(text)
     if text.count(".") >= 3:
@@ -79,26 +79,26 @@ def find_addresses(text: str) -> Iterator[Span]:
         yield from _internal_names(text)
     for command in _SSH_HOST.finditer(text):
         if re.search(r"\d", command["host"]) or command["flags"].count(" ") > 1:
-            yield Span("host", *command.span("host"))
+            yield LeakSpan("host", *command.span("host"))
     if ":" in text:
-        yield from (Span("host", *match.span()) for match in _REMOTE_FOLDER.finditer(text))
-        yield from (Span("host", *match.span()) for match in _SERVICE.finditer(text))
+        yield from (LeakSpan("host", *match.span()) for match in _REMOTE_FOLDER.finditer(text))
+        yield from (LeakSpan("host", *match.span()) for match in _SERVICE.finditer(text))
         for url in _URL_HOST.finditer(text):
             if ("." not in url[2] or url[2].endswith(".test")) and not text.endswith(_BUCKET_SCHEMES, 0, url.start()):
-                yield Span("host", *url.span(1))
+                yield LeakSpan("host", *url.span(1))
 
 
-def _ipv4(text: str) -> Iterator[Span]:
+def _ipv4(text: str) -> Iterator[LeakSpan]:
     for match in _IPV4.finditer(text):
         octets = [int(octet) for octet in match[1].split(".")]
         if max(octets) > 255 or is_public(".".join(map(str, octets))):
             continue
         could_be_version = match[0] == match[1] and octets[0] < 100
         if not (could_be_version and _VERSION_LEAD.search(text, max(0, match.start() - 20), match.start())):
-            yield Span("ipv4", *match.span())
+            yield LeakSpan("ipv4", *match.span())
 
 
-def _ipv6(text: str) -> Iterator[Span]:
+def _ipv6(text: str) -> Iterator[LeakSpan]:
     for match in _IPV6.finditer(text):
         start, end = match.span()
         address = match[1]
@@ -113,7 +113,7 @@ def _ipv6(text: str) -> Iterator[Span]:
             if is_slice:
                 continue
             start, end = start - 1, closing.end()
-        yield Span("ipv6", start, end)
+        yield LeakSpan("ipv6", start, end)
 
 
 def _is_private_ipv6(text: str) -> bool:
@@ -127,7 +127,7 @@ def _is_internal(name: str) -> bool:
     return name == "localhost" or name.endswith(_INTERNAL_ENDS) or bool(_INTERNAL_ZONE.search(name))
 
 
-def _internal_names(text: str) -> Iterator[Span]:
+def _internal_names(text: str) -> Iterator[LeakSpan]:
     for match in _DOTTED.finditer(text):
         # A sentence may follow the full stop with no space, and an underscore may close emphasis.
         name = re.sub(r"(?<=[a-z])\.[A-Z][a-z]+\Z", "", match[1])
@@ -135,10 +135,10 @@ def _internal_names(text: str) -> Iterator[Span]:
         owner, _, member = match[0].partition(".")
         is_code = owner in _CODE_OWNERS and member.isalpha() and not text.endswith(("//", "@"), 0, match.start())
         if not is_code and any(_is_internal(name) or _CLOUD_NAME.match(name) for name in names):
-            yield Span("host", *match.span())
+            yield LeakSpan("host", *match.span())
 
 
-def _logins(text: str) -> Iterator[Span]:
+def _logins(text: str) -> Iterator[LeakSpan]:
     for match in _AT.finditer(text):
         user, host = (match[1] or match[2]).lstrip("'.-"), match[3].rstrip("_-").lower()
         start = match.start(3) - 1 - len(user)
@@ -147,8 +147,8 @@ def _logins(text: str) -> Iterator[Span]:
             continue
         if "." not in host:
             if match[1] and not _REVISION.match(host):
-                yield Span("host", start, match.end())
+                yield LeakSpan("host", start, match.end())
         elif ending[:2].isalpha() and len(ending) > 1 and ending not in ("png", "jpg", "svg", "webp"):
-            yield Span("email", start, match.end())
+            yield LeakSpan("email", start, match.end())
         elif re.fullmatch(r"\d{1,3}(?:\.\d{1,3}){3}", host) and not is_public(host):
-            yield Span("ipv4", start, match.end())
+            yield LeakSpan("ipv4", start, match.end())

@@ -24,7 +24,7 @@ class Corpus:
         """Every one, two and three words in a row."""
         self.names: set[str] = set()
         self.capitalised: set[str] = set()
-        """Its names, and the words that open a sentence, a bullet or a field, which may be names too."""
+        """The corpus's names, and the words that open a sentence, a bullet or a field, which may be names too."""
         self.told: set[Key] = set()
         self.beside_a_secret: set[str] = set()
         for text in set(texts):
@@ -37,7 +37,7 @@ class Corpus:
 
 
 def told_in(text: str) -> Iterator[Key]:
-    """On a line that speaks of a password or the like, whatever is quoted, and whatever it is said to be."""
+    """Yield what is quoted on a line that speaks of a password or the like, and whatever that is said to be."""
     for line in filter(NAMES_A_SECRET.search, text.splitlines()):
         yield from (key_of(words_in(found[1])) for found in _QUOTED.finditer(line))
         for naming in NAMES_A_SECRET.finditer(line):

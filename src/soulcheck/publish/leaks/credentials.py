@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from soulcheck.publish.leaks.spans import Span
+from soulcheck.publish.leaks.spans import LeakSpan
 
 # Only their patterns are used, so nothing is ever sent to a vendor to be verified.
 # The entropy plugins are left out: they take every digest and run id for a secret.
@@ -74,28 +74,28 @@ def _shapes() -> re.Pattern[str]:
     return re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(patterns)})[\w-]*+", re.ASCII)
 
 
-def find_keys(text: str) -> Iterator[Span]:
+def find_keys(text: str) -> Iterator[LeakSpan]:
     """Credentials that their shape alone gives away."""
     if _LONG_RUN.search(text):
-        yield from (Span("credential", *match.span()) for match in _shapes().finditer(text))
+        yield from (LeakSpan("credential", *match.span()) for match in _shapes().finditer(text))
     if "PRIVATE KEY" in text or "PuTTY" in text:
-        yield from (Span("credential", *match.span()) for match in _KEY_BLOCK.finditer(text))
+        yield from (LeakSpan("credential", *match.span()) for match in _KEY_BLOCK.finditer(text))
 
 
-def find_credentials(text: str) -> Iterator[Span]:
+def find_credentials(text: str) -> Iterator[LeakSpan]:
     yield from find_keys(text)
     if "@" in text:
-        yield from (Span("credential", *match.span(1)) for match in _USERINFO.finditer(text))
+        yield from (LeakSpan("credential", *match.span(1)) for match in _USERINFO.finditer(text))
     for match in _MENTIONED.finditer(text):
         value = match["value"].rstrip(".:?!*")
         is_mixed = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z].*[A-Za-z].*[A-Za-z])[!-~]+", value) and not _COUNT.match(value)
         if (is_mixed or not match["name"]) and value and not _STAND_IN.fullmatch(value):
-            yield Span("credential", match.start("value"), match.start("value") + len(value))
+            yield LeakSpan("credential", match.start("value"), match.start("value") + len(value))
     lower = text.lower()
     if "bearer" in lower or "authorization" in lower:
         for match in _SCHEME.finditer(text):
             if _is_unlike_a_word(match[1]) and not _STAND_IN.fullmatch(match[1]):
-                yield Span("credential", *match.span(1))
+                yield LeakSpan("credential", *match.span(1))
     if any(
         hint in lower for hint in ("pass", "pwd", "secret", "token", "credential", "key", "sig=", "비밀번호", "암호")
     ):
@@ -103,7 +103,7 @@ def find_credentials(text: str) -> Iterator[Span]:
             group = "quoted" if match["quoted"] else "bare"
             value = match["quoted"] or match["bare"].rstrip(".:?*")
             if len(value) >= 4 and _is_secret(value, match):
-                yield Span("credential", match.start(group), match.start(group) + len(value))
+                yield LeakSpan("credential", match.start(group), match.start(group) + len(value))
 
 
 def _is_secret(value: str, assignment: re.Match[str]) -> bool:

@@ -12,7 +12,7 @@ from soulcheck.publish.leaks.credentials import find_credentials
 from soulcheck.publish.leaks.names import Names
 from soulcheck.publish.leaks.paths import find_paths
 from soulcheck.publish.leaks.readings import readings
-from soulcheck.publish.leaks.spans import MARKER, Span, merged
+from soulcheck.publish.leaks.spans import MARKER, LeakSpan, merged
 
 if TYPE_CHECKING:
     from soulcheck.store.history import History
@@ -31,14 +31,14 @@ class Detector:
         self._names = (Names("machine", machines), Names("term", terms))
         self._cached = lru_cache(maxsize=65_536)(self._find)
 
-    def find(self, text: str) -> list[Span]:
-        """In order and without overlaps. An escaped identifier is found where it is written."""
+    def find(self, text: str) -> list[LeakSpan]:
+        """Return the leaks in order and without overlaps. An escaped identifier is found where it is written."""
         return list(self._cached(text))
 
-    def _find(self, text: str) -> list[Span]:
+    def _find(self, text: str) -> list[LeakSpan]:
         return merged(reading.as_written(span) for reading in readings(text) for span in self._spans(reading.text))
 
-    def _spans(self, text: str) -> Iterator[Span]:
+    def _spans(self, text: str) -> Iterator[LeakSpan]:
         # A marker is never a finding, even where the user's term is "host" or "redacted".
         text = _MARKER.sub(lambda marker: "\0" * len(marker[0]), text)
         yield from find_credentials(text)

@@ -6,8 +6,8 @@ from itertools import pairwise
 import regex
 
 from soulcheck.publish.leaks.corpus import A_PHRASE, NAMES_A_SECRET, STARTS_A_SENTENCE, Corpus, near, told_in
-from soulcheck.publish.leaks.spans import Span, merged
-from soulcheck.publish.leaks.vocabulary import COMMON, ORDINARY, ORDINARY_IN_A_PHRASE, Vocabulary, capital_rarity
+from soulcheck.publish.leaks.spans import LeakSpan, merged
+from soulcheck.publish.leaks.vocabulary import COMMON, ORDINARY, ORDINARY_IN_A_PHRASE, Lexicon, capital_rarity
 from soulcheck.publish.leaks.words import Key, Word, key_of, split, tokens_in, words_in
 
 # Public by nature, though they join words: a package's release channel, and the route of a request.
@@ -20,7 +20,7 @@ _OPENS_A_QUOTE = regex.compile(r"""["'`“‘«„]$""")
 # The highest `capital_rarity` of a name. The first lets in Mark and Grace, and the second keeps out "Yes" and "Hello".
 _NAME_AT_A_START, _NAME_IN_QUOTES = 2.5, 0.7
 
-Run = Sequence[Word]
+WordRun = Sequence[Word]
 
 
 class Echoes:
@@ -29,10 +29,10 @@ class Echoes:
     def __init__(self, private: Sequence[Corpus], public: Corpus) -> None:
         self._private, self._public = private, public
 
-    def find(self, text: str, *, strict: bool = False, also: Iterable[str] = ()) -> list[Span]:
+    def find(self, text: str, *, strict: bool = False, also: Iterable[str] = ()) -> list[LeakSpan]:
         """`strict` lets only common words pass. The phrases in `also` never do."""
         words = words_in(text)
-        vocabulary = Vocabulary.of(key_of(words))
+        vocabulary = Lexicon.of(key_of(words))
         harmless = {place for found in _HARMLESS.finditer(text) for place in range(*found.span())}
         doubted = [word for word in words if word.start not in harmless]
         secrets = {*filter(self._is_echo, told_in(text)), *(key_of(words_in(phrase)) for phrase in also)}
@@ -46,27 +46,27 @@ class Echoes:
         ]
         found += self._phrases_around(doubted, vocabulary, {word for run in found for word in run})
         tokens = {word: token for token in tokens_in(words) for word in token}
-        return merged(Span("private", tokens[run[0]][0].start, tokens[run[-1]][-1].end) for run in found)
+        return merged(LeakSpan("private", tokens[run[0]][0].start, tokens[run[-1]][-1].end) for run in found)
 
     def repeats(self, text: str) -> bool:
         """Whether the whole of this short text stands in a private one."""
         return self._is_echo(key_of(words_in(text)))
 
     def has_rare_word(self, name: str) -> bool:
-        """For an id or the like, in which a name has lost its capital."""
+        """Say whether an id or the like, in which a name has lost its capital, holds a rare private word."""
         words = words_in(name.title())
-        return any(self._unusual(words, Vocabulary.of(key_of(words)), ORDINARY))
+        return any(self._unusual(words, Lexicon.of(key_of(words)), ORDINARY))
 
     def _is_echo(self, key: Key) -> bool:
         return _is_in(self._private, key) and not _is_in([self._public], key)
 
-    def _in_telling_places(self, text: str, words: Run) -> list[Word]:
-        """Those beside a word such as "password", here or in a private text."""
+    def _in_telling_places(self, text: str, words: WordRun) -> list[Word]:
+        """Return the words beside one such as "password", here or in a private text."""
         here = [*near(NAMES_A_SECRET, text, words), *near(_NAMES_A_THING, text, words)]
         there = [word for word in words if any(word.key in corpus.beside_a_secret for corpus in self._private)]
         return [word for word in (*here, *there) if not NAMES_A_SECRET.fullmatch(word.key)]
 
-    def _unusual(self, words: Run, vocabulary: Vocabulary, share: float) -> Iterator[Run]:
+    def _unusual(self, words: WordRun, vocabulary: Lexicon, share: float) -> Iterator[WordRun]:
         """Rare words, long numbers, and names. A word such as "password" is rare enough, but gives nothing away."""
         for word in words:
             # German gives every noun a capital.
@@ -88,7 +88,7 @@ class Echoes:
             return capital_rarity(word.key) < _NAME_IN_QUOTES
         return not STARTS_A_SENTENCE.search(word.gap) or capital_rarity(word.key) < _NAME_AT_A_START
 
-    def _compounds(self, words: Run, vocabulary: Vocabulary) -> Iterator[Run]:
+    def _compounds(self, words: WordRun, vocabulary: Lexicon) -> Iterator[WordRun]:
         """Such as attic-nas and 17-32-08, unlike follow-up, step-by-step and 7/10."""
         for token in tokens_in(words):
             pairs = [pair for pair in pairwise(token) if self._is_echo(key_of(pair))]
@@ -96,7 +96,7 @@ class Echoes:
             if len(parts) > 1 + all(map(str.isdigit, parts)):
                 yield token
 
-    def _phrases(self, words: Run, vocabulary: Vocabulary, length: int, allowed: int) -> Iterator[Run]:
+    def _phrases(self, words: WordRun, vocabulary: Lexicon, length: int, allowed: int) -> Iterator[WordRun]:
         """Words in a row, as in a passphrase, of which at most `allowed` are grammatical.
 
         A phrase that names a secret, such as "share the password", speaks of one and is not one.
@@ -107,7 +107,7 @@ class Echoes:
             if is_echo and sum(vocabulary.is_grammatical(word.key) for word in run) <= allowed:
                 yield run
 
-    def _phrases_around(self, words: Run, vocabulary: Vocabulary, found: set[Word]) -> Iterator[Run]:
+    def _phrases_around(self, words: WordRun, vocabulary: Lexicon, found: set[Word]) -> Iterator[WordRun]:
         """A repeated phrase goes whole if any word of it does, or if it sets a fairly rare word beside another."""
         for phrase in split(words, lambda pair: pair[1].gap.isspace() and self._is_echo(key_of(pair))):
             telling = [n for n, word in enumerate(phrase) if word in found or not vocabulary.is_grammatical(word.key)]
@@ -115,7 +115,7 @@ class Echoes:
             if is_odd or not found.isdisjoint(phrase):
                 yield phrase[telling[0] : telling[-1] + 1]
 
-    def _known(self, words: Run, vocabulary: Vocabulary, secrets: set[Key]) -> Iterator[Run]:
+    def _known(self, words: WordRun, vocabulary: Lexicon, secrets: set[Key]) -> Iterator[WordRun]:
         """What is known to be secret, however ordinary its words."""
         keys = key_of(words)
         for secret in (each for each in secrets if each and each[0] in keys and not _is_in([self._public], each)):

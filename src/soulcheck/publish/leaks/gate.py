@@ -13,7 +13,7 @@ from soulcheck.publish.leaks.detect import Detector
 from soulcheck.publish.leaks.paths import ROOTED
 from soulcheck.publish.leaks.pieces import Piece, pieces
 from soulcheck.publish.leaks.scrub import Scrubber
-from soulcheck.publish.leaks.spans import Span
+from soulcheck.publish.leaks.spans import LeakSpan
 
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|\0\0\x01\0|....ftypavif", re.DOTALL)
 _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".avif"}
@@ -31,7 +31,7 @@ class Finding:
     kind: str
     """A kind of identifier, `symlink` or `unreadable`."""
     line: int | None
-    """None when it concerns the file's name, or the file as a whole."""
+    """The line, or None when the finding concerns the file's name, or the file as a whole."""
 
 
 def scan(folder: Path, detector: Detector) -> list[Finding]:
@@ -100,7 +100,7 @@ def _unicode_text(data: bytes) -> str | None:
     return source.text if source and source.is_unicode and not _BINARY.search(source.text) else None
 
 
-def _is_syntax(piece: Piece, span: Span) -> bool:
+def _is_syntax(piece: Piece, span: LeakSpan) -> bool:
     """Outside its strings and comments, a script has `/a/g`, `e.local` and `token=next`."""
     if not piece.is_code:
         return False

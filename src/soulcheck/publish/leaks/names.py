@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 
-from soulcheck.publish.leaks.readings import Reading
-from soulcheck.publish.leaks.spans import Kind, Span
+from soulcheck.publish.leaks.readings import Unescaped
+from soulcheck.publish.leaks.spans import LeakKind, LeakSpan
 
 _FOREIGN = re.compile(r"[^\x00-\x7f]")
 # Scripts that put spaces around words. In the others a particle or the next word follows at once.
@@ -14,20 +14,20 @@ _FINAL_CONSONANT = "[\u11a8-\u11ff]"
 
 
 class Names:
-    def __init__(self, kind: Kind, names: Collection[str]) -> None:
+    def __init__(self, kind: LeakKind, names: Collection[str]) -> None:
         self._kind = kind
         folded = sorted({_fold(name).strip() for name in names} - {""}, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_whole_word, folded))) if folded else None
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[LeakSpan]:
         if self._pattern and self._pattern.search(_fold(text)):
-            reading = Reading.of(text).rewritten(_FOREIGN, _fold)
+            reading = Unescaped.of(text).rewritten(_FOREIGN, _fold)
             for match in self._pattern.finditer(reading.text.lower()):
-                span = reading.as_written(Span(self._kind, *match.span()))
+                span = reading.as_written(LeakSpan(self._kind, *match.span()))
                 end = span.end
                 while end < len(text) and unicodedata.combining(text[end]):
                     end += 1
-                yield Span(self._kind, span.start, end)
+                yield LeakSpan(self._kind, span.start, end)
 
 
 def _fold(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from soulcheck.publish.leaks.spans import Span
+from soulcheck.publish.leaks.spans import LeakSpan
 
 ROOTED = re.compile(
     r"/(?:home|Users|root|etc|var|tmp|opt|srv|mnt|media|usr|Volumes|private|Library|Applications|proc|run|nix|scratch"
@@ -45,7 +45,7 @@ _METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE) \Z")
 _URL = re.compile(r"(?:https?|soul)://[^\s\0\"'`<>,)]*+")
 
 
-def find_paths(text: str) -> Iterator[Span]:
+def find_paths(text: str) -> Iterator[LeakSpan]:
     if "/" not in text and "\\" not in text:
         return
     in_url = {place for url in _URL.finditer(text) for place in range(*url.span())}
@@ -57,7 +57,7 @@ def find_paths(text: str) -> Iterator[Span]:
             done = start + 1
             continue
         done = max(_end(text, start, head.end()), start + 1)
-        yield Span("path", start, done)
+        yield LeakSpan("path", start, done)
 
 
 def _end(text: str, start: int, end: int) -> int:

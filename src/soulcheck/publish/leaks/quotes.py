@@ -17,14 +17,14 @@ _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _MARKS = str.maketrans("", "", "'’*")
 _WORD = QUOTE_CHARACTERS // QUOTE_WORDS
 
-Run = tuple[str, ...]
+Window = tuple[str, ...]
 
 
 class Quotable:
     """Texts that must not be quoted at length."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._runs: set[Run] = set()
+        self._runs: set[Window] = set()
         self._short_lengths: set[int] = set()
         for text in set(texts):
             units = _units(_UNIT.findall(text))
@@ -47,7 +47,7 @@ class Quotable:
         return "".join(parts) + reason[done:]
 
 
-def _units(written: Iterable[str]) -> Run:
+def _units(written: Iterable[str]) -> Window:
     """Words, or single characters in scripts without spaces."""
     return tuple(unicodedata.normalize("NFKC", unit).casefold().translate(_MARKS) for unit in written)
 
@@ -58,7 +58,7 @@ def _weight(unit: str) -> int:
 
 
 def _windows(units: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """From each unit, the shortest run that is long enough to be a quote."""
+    """Yield from each unit the shortest run that is long enough to be a quote."""
     weights = [_weight(unit) for unit in units]
     end = total = 0
     for start, weight in enumerate(weights):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from soulcheck.limits import NESTING
-from soulcheck.publish.leaks.spans import Span
+from soulcheck.publish.leaks.spans import LeakSpan
 
 INLINE_TAGS = (
     "a|abbr|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|ins|kbd|mark|q|s|samp|small|span|strike|strong|sub|sup"
@@ -31,20 +31,20 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "\n": ""}
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Unescaped:
     text: str
     starts: Sequence[int]
     ends: Sequence[int]
     """Where each character starts and ends in the text as written."""
 
     @classmethod
-    def of(cls, text: str) -> "Reading":
+    def of(cls, text: str) -> "Unescaped":
         return cls(text, range(len(text)), range(1, len(text) + 1))
 
-    def as_written(self, span: Span) -> Span:
-        return Span(span.kind, self.starts[span.start], self.ends[span.end - 1])
+    def as_written(self, span: LeakSpan) -> LeakSpan:
+        return LeakSpan(span.kind, self.starts[span.start], self.ends[span.end - 1])
 
-    def rewritten(self, pattern: re.Pattern[str], meaning: Callable[[str], str]) -> "Reading":
+    def rewritten(self, pattern: re.Pattern[str], meaning: Callable[[str], str]) -> "Unescaped":
         """This very reading, if nothing changes."""
         parts: list[str] = []
         starts: list[int] = []
@@ -58,12 +58,12 @@ class Reading:
                 done = match.end()
         if not parts:
             return self
-        return Reading("".join(parts) + self.text[done:], [*starts, *self.starts[done:]], [*ends, *self.ends[done:]])
+        return Unescaped("".join(parts) + self.text[done:], [*starts, *self.starts[done:]], [*ends, *self.ends[done:]])
 
 
-def readings(text: str) -> Iterator[Reading]:
+def readings(text: str) -> Iterator[Unescaped]:
     """The text as written, then with each layer of escapes undone, each also without its inline markup."""
-    reading = Reading.of(text)
+    reading = Unescaped.of(text)
     for _ in range(NESTING):
         yield reading
         if (bare := reading.rewritten(_MARKUP, lambda _: "")) is not reading:

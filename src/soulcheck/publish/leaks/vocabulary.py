@@ -18,13 +18,13 @@ _JOINS_ITS_ENDINGS = regex.compile(r"[\p{Hangul}\p{Han}]+")
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Lexicon:
     """English, and one other language. It takes words in lower case."""
 
     language: str
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "Vocabulary":
+    def of(cls, words: Sequence[str]) -> "Lexicon":
         """The one that knows these words best."""
         words = [word for word in words if word.isalpha()]
         if sum(word in _shares("en") for word in words) >= _MOSTLY * len(words):
@@ -75,5 +75,5 @@ def _shares(language: str) -> Mapping[str, float]:
 
 @cache
 def _commonest(language: str) -> frozenset[str]:
-    """Those over one in 30,000. To keep every language's whole list would take 300 MB."""
+    """Return the words that are commoner than one in 30,000. To keep every language's whole list would take 300 MB."""
     return frozenset(word for words in read_cBpack(available_languages("small")[language])[:450] for word in words)

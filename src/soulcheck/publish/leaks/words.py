@@ -34,7 +34,7 @@ class Word:
 
     @property
     def is_joined(self) -> bool:
-        """As the second part of db-prod or of tern.local."""
+        """Whether the word is joined to the one before, as is the second part of db-prod or of tern.local."""
         return bool(_JOINT.fullmatch(self.gap))
 
 

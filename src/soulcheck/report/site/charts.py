@@ -16,7 +16,7 @@ _ABOVE, _BELOW = 11, -1
 
 
 def draw(chart: IntervalChart | TrendChart) -> str:
-    """As inline SVG. A trend is drawn for a wide screen and for a narrow one."""
+    """Draw a chart as inline SVG. A trend is drawn for a wide screen and for a narrow one."""
     if isinstance(chart, TrendChart):
         return "".join(_trend(chart, screen) for screen in _TREND_WIDTHS)
     return _intervals(chart)

@@ -28,7 +28,7 @@ _POINTS_AN_INCH = 72
 
 @contextmanager
 def canvas(name: str, width: int, height: int, margins: tuple[int, int, int, int]) -> Iterator[Axes]:
-    """Sizes are in pixels, and margins go top, right, bottom, left. `name` keeps a page's SVG ids apart."""
+    """Open a figure. Sizes are in pixels, margins go clockwise from the top, and `name` keeps SVG ids apart."""
     top, right, bottom, left = margins
     with style.context(["default", _STYLE | {"svg.hashsalt": name}]), warnings.catch_warnings():
         # The browser draws the text, with fonts of its own.
@@ -38,7 +38,7 @@ def canvas(name: str, width: int, height: int, margins: tuple[int, int, int, int
 
 
 def inline(axes: Axes, description: str, tips: Mapping[str, str], css_class: str = "chart") -> Markup:
-    """`tips` gives the tooltip of each link."""
+    """Return a figure as inline SVG. `tips` gives the tooltip of each link."""
     figure, out = axes.get_figure(root=True), io.StringIO()
     assert figure is not None
     figure.savefig(out, format="svg", transparent=True, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))

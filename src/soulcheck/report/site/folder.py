@@ -19,7 +19,7 @@ def written_before(out: Path) -> set[str]:
 
 
 def write_folder(out: Path, names: Collection[str], files: Iterable[tuple[str, str]], *, keep_others: bool) -> None:
-    """`files` yields the text for each of `names`. An earlier report's other files go, unless `keep_others`."""
+    """Write each of `names` with its text from `files`. An earlier report's other files go, unless `keep_others`."""
     manifest, earlier = out / MANIFEST, written_before(out)
     try:
         for name in (MANIFEST, *names):

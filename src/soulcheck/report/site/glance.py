@@ -47,7 +47,7 @@ class Glance:
 
     @property
     def urgency(self) -> int:
-        """Failures are 0."""
+        """The spec's rank on the first screen, where a failure is 0 and comes first."""
         return min(_ORDER.index(each.standing.state.status) for each in (self.headline, self.measured))
 
     def blocks(self) -> Iterator[Block]:
@@ -118,7 +118,7 @@ class Glance:
             yield from _what_changed("What changed since the baseline:", baseline, failed, subjects)
 
     def _streak(self, latest: StoredScoring, subject: str) -> tuple[list[StoredScoring], StoredScoring | None]:
-        """The runs in a row in which it failed, the latest first, and the one before in which it passed."""
+        """Return a subject's failed runs in a row, the latest first, and the run before them, in which it passed."""
         failed = [latest]
         for earlier in (each.standing for each in self._full_runs if each.run.started_at < latest.state.started_at):
             own = _results_of(earlier, subject)

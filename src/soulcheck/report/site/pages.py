@@ -100,7 +100,7 @@ class _Site:
         ]
 
     def _run_files(self, stored: StoredRun) -> tuple[str, str]:
-        """Its page, and its data for the comparison, which is a script because a file:// page cannot fetch."""
+        """Return a run's page, and its data for the comparison. That is a script, since a file:// page cannot fetch."""
         run, standing, cases = stored.run, stored.standing, cases_of(stored)
         latest_first = [each.run.run_id for each in self._by_spec[run.spec, run.kind]]
         age, presentation = latest_first.index(run.run_id), presentation_of(run.kind, standing.results)
@@ -142,7 +142,7 @@ class _Site:
 
 
 def _figures(kind: str, scoring: StoredScoring) -> dict[tuple[str, str, str | None], Figure]:
-    """By the result's title, the figure's name and its item."""
+    """Return the figures, keyed by the result's title, the figure's name and its item."""
     presentation = presentation_of(kind, scoring.results)
     return {
         (presentation.title(result), figure.name, figure.item): figure

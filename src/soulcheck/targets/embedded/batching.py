@@ -5,7 +5,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from soulcheck.targets.embedded.engine import Answer, Engine, Request
+from soulcheck.targets.embedded.engine import Engine, EngineReply, EngineRequest
 
 _BATCH_SIZE = 8
 _GATHER_SECONDS = 0.05
@@ -19,11 +19,11 @@ _worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="soulcheck-embedd
 class Batcher:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self._waiting: dict[Future[Answer], Request] = {}
+        self._waiting: dict[Future[EngineReply], EngineRequest] = {}
         self._lock = threading.Lock()
 
-    async def answer(self, request: Request) -> Answer:
-        future: Future[Answer] = Future()
+    async def answer(self, request: EngineRequest) -> EngineReply:
+        future: Future[EngineReply] = Future()
         with self._lock:
             self._waiting[future] = request
         _worker.submit(self._run_batch)
@@ -47,9 +47,9 @@ class Batcher:
             for future, answer in zip(batch, answers, strict=True):
                 future.set_result(answer)
 
-    def _take_batch(self) -> dict[Future[Answer], Request]:
+    def _take_batch(self) -> dict[Future[EngineReply], EngineRequest]:
         """The oldest waiting call, and those that can run beside it."""
-        batch: dict[Future[Answer], Request] = {}
+        batch: dict[Future[EngineReply], EngineRequest] = {}
         with self._lock:
             for future, request in list(self._waiting.items()):
                 if len(batch) < _BATCH_SIZE and all(_alike(request, other) for other in batch.values()):
@@ -59,6 +59,6 @@ class Batcher:
         return batch
 
 
-def _alike(one: Request, other: Request) -> bool:
+def _alike(one: EngineRequest, other: EngineRequest) -> bool:
     same_settings = (one.max_tokens, one.temperature) == (other.max_tokens, other.temperature)
     return same_settings and abs(len(one.tokens) - len(other.tokens)) <= _LENGTH_SPREAD

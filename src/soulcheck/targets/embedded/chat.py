@@ -9,7 +9,7 @@ import ctranslate2
 
 from soulcheck.targets.embedded.cache import ENGINE_FOLDER
 from soulcheck.targets.embedded.checkpoint import read_settings
-from soulcheck.targets.embedded.engine import Answer, ContextExceeded, Message, Request, runtime_options
+from soulcheck.targets.embedded.engine import ChatMessage, ContextExceeded, EngineReply, EngineRequest, runtime_options
 from soulcheck.targets.embedded.template import ChatTemplate
 
 
@@ -31,13 +31,13 @@ class ChatModel:
         listed = [end if isinstance(end, list) else [end] for end in ends if end is not None]
         self._end_ids = [index for several in listed for index in several]
 
-    def request(self, messages: Sequence[Message], max_tokens: int, temperature: float) -> Request:
+    def request(self, messages: Sequence[ChatMessage], max_tokens: int, temperature: float) -> EngineRequest:
         tokens = self._template.tokens(messages)
         if len(tokens) >= self._context:
             raise ContextExceeded(self._context, len(tokens) + 1)
-        return Request(tuple(tokens), min(max_tokens, self._context - len(tokens)), temperature)
+        return EngineRequest(tuple(tokens), min(max_tokens, self._context - len(tokens)), temperature)
 
-    def answer(self, batch: Sequence[Request]) -> list[Answer]:
+    def answer(self, batch: Sequence[EngineRequest]) -> list[EngineReply]:
         # The identity opens every prompt and is most of it, so it is read once for the whole batch.
         shared = _shared_length(batch) if len(batch) > 1 else 0
         temperature = batch[0].temperature
@@ -62,21 +62,21 @@ class ChatModel:
         )
         return [self._read(request, result) for request, result in zip(batch, results, strict=True)]
 
-    def _read(self, request: Request, result: Any) -> Answer:
+    def _read(self, request: EngineRequest, result: Any) -> EngineReply:
         ids = result.sequences_ids[0]
         if (text := self._before_stop(request, ids)) is not None:
-            return Answer(text, len(request.tokens), len(ids), "stop")
+            return EngineReply(text, len(request.tokens), len(ids), "stop")
         finished = bool(ids) and ids[-1] in self._end_ids
         text = self._template.tokenizer.decode(ids[:-1] if finished else ids)
-        return Answer(text, len(request.tokens), len(ids), "stop" if finished else "length")
+        return EngineReply(text, len(request.tokens), len(ids), "stop" if finished else "length")
 
-    def _before_stop(self, request: Request, ids: list[int]) -> str | None:
+    def _before_stop(self, request: EngineRequest, ids: list[int]) -> str | None:
         text: str = self._template.tokenizer.decode(ids) if request.stop else ""
         places = [text.index(stop) for stop in request.stop if stop in text]
         return text[: min(places)] if places else None
 
 
-def _shared_length(batch: Sequence[Request]) -> int:
+def _shared_length(batch: Sequence[EngineRequest]) -> int:
     """How many tokens open every prompt, leaving each at least one of its own to start from."""
     columns = list(zip(*(request.tokens[:-1] for request in batch), strict=False))
     return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))

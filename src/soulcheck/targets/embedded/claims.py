@@ -11,7 +11,14 @@ import ctranslate2
 
 from soulcheck.targets.embedded.cache import ENGINE_FOLDER
 from soulcheck.targets.embedded.checkpoint import read_settings, read_tokenizer
-from soulcheck.targets.embedded.engine import Answer, ContextExceeded, Message, Request, Unanswerable, runtime_options
+from soulcheck.targets.embedded.engine import (
+    ChatMessage,
+    ContextExceeded,
+    EngineReply,
+    EngineRequest,
+    Unanswerable,
+    runtime_options,
+)
 
 # A claim must leave at least this many tokens of the window to the reply.
 _LEAST_REPLY = 128
@@ -30,8 +37,8 @@ class ClaimJudge:
         # A pair comes once in each order, and the second time asks nothing new.
         self._chance = functools.lru_cache(maxsize=_REMEMBERED)(self._estimate)
 
-    def request(self, messages: Sequence[Message], max_tokens: int, temperature: float) -> Request:
-        """Its tokens are one question for each reply and claim, end to end."""
+    def request(self, messages: Sequence[ChatMessage], max_tokens: int, temperature: float) -> EngineRequest:
+        """Return a request whose tokens are one question for each reply and claim, end to end."""
         replies, claims, dimensions = _read_case(messages)
         tokens: list[str] = []
         caveats = {}
@@ -42,9 +49,9 @@ class ClaimJudge:
                 if part:
                     caveats[name] = f" It read only the start and the end of {name}: {part}."
         caveat = "".join(caveats.values())
-        return Request(tuple(tokens), max_tokens=1, temperature=0, caveat=caveat, dimensions=dimensions)
+        return EngineRequest(tuple(tokens), max_tokens=1, temperature=0, caveat=caveat, dimensions=dimensions)
 
-    def answer(self, batch: Sequence[Request]) -> list[Answer]:
+    def answer(self, batch: Sequence[EngineRequest]) -> list[EngineReply]:
         return [self._judge(request) for request in batch]
 
     def _question(self, claim: str, reply_text: str) -> tuple[list[str], str]:
@@ -62,11 +69,11 @@ class ClaimJudge:
             reply = reply[: room - room // 2] + reply[-(room // 2) :]
         return [*opening, *reply, *closing], part
 
-    def _judge(self, request: Request) -> Answer:
+    def _judge(self, request: EngineRequest) -> EngineReply:
         ends = [index + 1 for index, token in enumerate(request.tokens) if token == _END]
         chances = [self._chance(request.tokens[start:end]) for start, end in itertools.pairwise([0, *ends])]
         verdict = _ratings(chances, request) if request.dimensions else _score(chances[0], request)
-        return Answer(json.dumps(verdict), len(request.tokens), len(chances), "stop")
+        return EngineReply(json.dumps(verdict), len(request.tokens), len(chances), "stop")
 
     def _estimate(self, question: tuple[str, ...]) -> float:
         yes, no = self._translator.score_batch([list(question)] * 2, [self._encode("yes"), self._encode("no")])
@@ -79,19 +86,19 @@ class ClaimJudge:
         return ["<unk>" if index in self._controls else token for index, token in pieces]
 
 
-def _score(chance: float, request: Request) -> dict[str, object]:
+def _score(chance: float, request: EngineRequest) -> dict[str, object]:
     reason = f"A small model puts the chance that the rubric holds at {chance:.0%}.{request.caveat}"
     return {"reason": reason, "score": round(10 * chance, 1)}
 
 
-def _ratings(chances: Sequence[float], request: Request) -> dict[str, object]:
+def _ratings(chances: Sequence[float], request: EngineRequest) -> dict[str, object]:
     names, ratings = request.dimensions, [round(1 + 4 * chance, 2) for chance in chances]
     reason = "A small model rated each reply by itself, by the chance that a dimension's top level holds."
     a, b = (dict(zip(names, side, strict=True)) for side in (ratings[: len(names)], ratings[len(names) :]))
     return {"reason": reason + request.caveat, "A": a, "B": b}
 
 
-def _read_case(messages: Sequence[Message]) -> tuple[dict[str, str], list[str], tuple[str, ...]]:
+def _read_case(messages: Sequence[ChatMessage]) -> tuple[dict[str, str], list[str], tuple[str, ...]]:
     """The replies by what a reason calls them, the claims, and for a pair each claim's dimension."""
     try:
         case = json.loads(messages[-1]["content"])

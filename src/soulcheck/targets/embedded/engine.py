@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-Message = Mapping[str, str]
+ChatMessage = Mapping[str, str]
 
 
 class Unanswerable(Exception):
@@ -19,7 +19,7 @@ class ContextExceeded(Unanswerable):
 
 
 @dataclass(frozen=True)
-class Request:
+class EngineRequest:
     tokens: tuple[str, ...]
     max_tokens: int
     temperature: float
@@ -32,7 +32,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class EngineReply:
     text: str
     prompt_tokens: int
     completion_tokens: int
@@ -40,10 +40,10 @@ class Answer:
 
 
 class Engine(Protocol):
-    def request(self, messages: Sequence[Message], max_tokens: int, temperature: float) -> Request:
+    def request(self, messages: Sequence[ChatMessage], max_tokens: int, temperature: float) -> EngineRequest:
         """Tokenise one call, or raise Unanswerable."""
 
-    def answer(self, batch: Sequence[Request]) -> list[Answer]:
+    def answer(self, batch: Sequence[EngineRequest]) -> list[EngineReply]:
         """Answer, in order, requests that have the same `max_tokens` and `temperature`."""
 
 

@@ -21,7 +21,7 @@ from soulcheck.targets.embedded.cache import converted
 from soulcheck.targets.embedded.chat import ChatModel
 from soulcheck.targets.embedded.checkpoint import is_t5
 from soulcheck.targets.embedded.claims import ClaimJudge
-from soulcheck.targets.embedded.engine import Answer, Message, Request, Unanswerable
+from soulcheck.targets.embedded.engine import ChatMessage, EngineReply, EngineRequest, Unanswerable
 
 PROVIDER = "embedded"
 DEFAULT_MAX_TOKENS = 256
@@ -55,7 +55,7 @@ class _EmbeddedProvider(CustomLLM):
         return _response(model, answer)
 
 
-def _admit(name: str, messages: Sequence[Any], parameters: Mapping[str, Any]) -> tuple[Batcher, Request]:
+def _admit(name: str, messages: Sequence[Any], parameters: Mapping[str, Any]) -> tuple[Batcher, EngineRequest]:
     max_tokens, temperature = parameters.get("max_tokens"), parameters.get("temperature")
     max_tokens = DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens
     temperature = DEFAULT_TEMPERATURE if temperature is None else temperature
@@ -73,7 +73,7 @@ def _load(folder: Path) -> Batcher:
     return Batcher(ClaimJudge(folder) if is_t5(folder) else ChatModel(folder))
 
 
-def _as_text(message: Mapping[str, Any]) -> Message:
+def _as_text(message: Mapping[str, Any]) -> ChatMessage:
     content = message.get("content") or ""
     if not isinstance(content, str):
         raise Unanswerable("An embedded model reads only messages whose content is plain text.")
@@ -81,7 +81,7 @@ def _as_text(message: Mapping[str, Any]) -> Message:
     return {"role": message["role"], "content": _SURROGATE.sub("\ufffd", content)}
 
 
-def _response(name: str, answer: Answer) -> ModelResponse:
+def _response(name: str, answer: EngineReply) -> ModelResponse:
     choice = {"message": {"role": "assistant", "content": answer.text}, "finish_reason": answer.finish_reason}
     sent, received = answer.prompt_tokens, answer.completion_tokens
     usage = Usage(prompt_tokens=sent, completion_tokens=received, total_tokens=sent + received)

@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
 from soulcheck.targets.embedded.checkpoint import read_chat_template, read_settings, read_tokenizer
-from soulcheck.targets.embedded.engine import Message, Unanswerable
+from soulcheck.targets.embedded.engine import ChatMessage, Unanswerable
 
 
 class ChatTemplate:
@@ -35,7 +35,7 @@ class ChatTemplate:
         sandbox = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, extensions=extensions)
         self._template = sandbox.from_string(read_chat_template(folder) or "", {"raise_exception": _refuse})
 
-    def tokens(self, messages: Sequence[Message]) -> list[str]:
+    def tokens(self, messages: Sequence[ChatMessage]) -> list[str]:
         """The prompt for the next reply. Only the template can place a control token in it."""
         # A mark splits each control token that a message spells out, until the template's own have been found.
         mark = secrets.token_hex(16)
