@@ -21,6 +21,7 @@ from soulcheck.tasks.retries import with_retries
 
 
 async def evaluate(context: RunContext, evidence: Evidence) -> Summary:
+    evidence.on_decision = context.record_decision if context.asks_subjects else None
     for stage, units in enumerate(context.plan.stages(evidence, context.past)):
         if not units:
             continue

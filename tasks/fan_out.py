@@ -48,6 +48,7 @@ async def _run_share(context: RunContext, deployment: UUID, share: Share) -> Non
     while workers.is_running(context, share):
         await asyncio.sleep(_POLL_S)
     if not state.is_completed():
+        context.lost_a_share = True
         warning = f"Share {share.index + 1} ended as {state.name}"
         get_run_logger().warning("%s: %s", warning, state.message)
         context.warn(f"{warning}; its flow run in Prefect says why.")

@@ -7,19 +7,16 @@ from prefect.client.schemas.objects import State
 
 from soulcheck.engine.batches import Batch
 from soulcheck.engine.context import RunContext
+from soulcheck.engine.replies import judgement_from, unanswered
 from soulcheck.judging.questions import Question
-from soulcheck.judging.reading import Unreadable
-from soulcheck.records import CheckResult, Judgement, Transcript
+from soulcheck.records import CheckResult, Transcript
 from soulcheck.store.evidence import Evidence
-from soulcheck.targets.endings import cut_short, ending_code
-from soulcheck.targets.exchange import Reply
 from soulcheck.targets.failures import CallFailed
 from soulcheck.tasks.retries import retry_or_complete, uncached_task
 
 _UNREADABLE_ANSWER_REMINDER = (
     "\n\nYour last answer could not be read. Answer with the one JSON object alone, in the form described."
 )
-_MAX_RAW_CHARACTERS = 20_000
 
 
 @uncached_task("judge batch {batch.number}")
@@ -46,20 +43,13 @@ async def _ask(context: RunContext, batch: Batch, question: Question, evidence: 
     """An answer that cannot be read is asked for once more."""
     call_key = (question.request.slot, question.judge.name, question.order)
     unreadable_once = (*call_key, "unreadable")
-    base_row = Judgement(
-        **question.request.slot._asdict(),
-        judge=question.judge.name,
-        order=question.order,
-        request=question.digest,
-        status="error",
-        demo_grade=question.judge.embedded,
-    )
+    base_row = unanswered(question)
     while call_key not in batch.done:
         request = question.request
         if unreadable_once in batch.done and not question.judge.embedded:
             request = replace(request, transcript=Transcript().asking(request.prompt + _UNREADABLE_ANSWER_REMINDER))
         try:
-            judgement = _judgement_from(base_row, question, await context.dispatcher.call(question.judge, request))
+            judgement = judgement_from(question, await context.dispatcher.call(question.judge, request))
         except CallFailed as failed:
             batch.retry_or_record_failure(call_key, question.judge, failed, base_row, evidence)
             return
@@ -68,16 +58,3 @@ async def _ask(context: RunContext, batch: Batch, question: Question, evidence: 
         else:
             context.record([judgement], evidence)
             batch.done.add(unreadable_once)
-
-
-def _judgement_from(base_row: Judgement, question: Question, reply: Reply) -> Judgement:
-    answered, raw = replace(base_row, usage=reply.usage), reply.text[:_MAX_RAW_CHARACTERS]
-    if cause := cut_short(reply):
-        return replace(
-            answered, status="truncated", code=ending_code(reply), cause=f"{base_row.judge}: {cause}", raw=raw
-        )
-    try:
-        verdict = question.read(reply.text)
-    except Unreadable as unreadable:
-        return replace(answered, code="unreadable", cause=f"{base_row.judge}: {unreadable}", raw=raw)
-    return replace(answered, status="ok", **vars(verdict))

@@ -19,10 +19,12 @@ async def plan(
     answered: list[Unit] = []
     unanswered: list[Unit] = []
     calls = 0
+    context.record(
+        [row for unit in units for row in unit.given if (row.slot, row.turn) not in evidence.responses], evidence
+    )
     for unit in units:
-        turns_left = sum(
-            max(len(each.driver.prompts) - len(evidence.answered(each.slot)), 0) for each in unit.conversations
-        )
+        going = (each for each in unit.conversations if unit.takes_turns or not each.transcript(evidence))
+        turns_left = sum(max(len(each.driver.prompts) - len(evidence.answered(each.slot)), 0) for each in going)
         if turns_left and context.asks_subjects:
             unanswered.append(unit)
             calls += turns_left + unit.questions

@@ -11,16 +11,17 @@ import asyncio
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from soulcheck.judging.reading import Unreadable
+from soulcheck.engine.replies import ended_by, first_row, judgement_from, response_from, unanswered
 from soulcheck.kinds.plan import Conclusion, plan_for
-from soulcheck.records import Judgement, Response, Run, Slot, Usage
+from soulcheck.records import Run, Slot, Usage
 from soulcheck.report import terminal
 from soulcheck.report.presentation import reasons, result_blocks
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import load_spec
 from soulcheck.store.evidence import Evidence
 from soulcheck.store.runs import StoredScoring
-from soulcheck.targets.failures import CallFailed
+from soulcheck.targets.exchange import Reply
+from soulcheck.targets.failures import CallFailed, Failure, Handling
 from soulcheck.targets.recorded import RecordedResponder
 from tests.provider import rating
 
@@ -48,6 +49,13 @@ class Answer:
     cause: str | None = None
     code: str | None = None
     version: str | None = None
+
+    def reply_of(self, target):
+        usage = Usage(model=target.source, model_version=self.version)
+        if self.status in ("ok", "truncated"):
+            return Reply(text=self.text or "", finish_reason=self.code or "stop", finish_detail=self.cause, usage=usage)
+        handling = Handling.CUTOFF if self.status == "cutoff" else Handling.ITEM_ERROR
+        raise CallFailed(Failure(handling, self.code, self.cause), usage)
 
 
 CUT_OFF = Answer(status="cutoff", cause="the quota is used up", code="quota")
@@ -110,11 +118,11 @@ def gives_nine(call):
     return rating(9)
 
 
-def run(spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), rows=(), partial=False):
+def run(spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), rows=(), rescore=None, partial=False):
     """Run a Spec, or a spec's file. `subject` and `judge` take a Call, and give a text or an Answer.
 
-    `baseline` is an earlier Ran, and `since` those after it. What is in `rows` is not asked again: all of a run's
-    rows make this a resume, and its responses a rescore.
+    `baseline` is an earlier Ran, and `since` those after it. What is in `rows` is not asked again, as in a resume.
+    `rescore` is a Ran whose replies and decisions are kept, and of which no subject is asked.
     """
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     plan, evidence, calls = plan_for(spec), Evidence(rows), []
@@ -122,27 +130,43 @@ def run(spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), row
         _state(spec, partial), baseline.scoring if baseline and not partial else None, [ran.scoring for ran in since]
     )
 
+    if rescore:
+        evidence = Evidence(rescore.evidence.responses.values(), rescore.evidence.decisions.values())
+    else:
+        evidence.on_decision = lambda decision: None
+
     def ask(function, target, request):
         if getattr(target, "recorded", None) is not None:
-            return _played_back(target.recorded, request)
+            return asyncio.run(RecordedResponder(target.recorded).reply(request, ()))
         calls.append(
             Call(target.source.rpartition("/")[2], request.system or "", request.transcript.prompts, request.slot)
         )
         answer = function(calls[-1])
-        return Answer(answer) if isinstance(answer, str) else answer
+        return (Answer(answer) if isinstance(answer, str) else answer).reply_of(target)
+
+    def response(conversation, request):
+        row = first_row(request, None)
+        try:
+            return response_from(row, ask(subject, conversation.subject, request), request, conversation.max_steps)
+        except CallFailed as failed:
+            return ended_by(failed, row)
+
+    def judgement(question):
+        try:
+            return judgement_from(question, ask(judge, question.judge, question.request))
+        except CallFailed as failed:
+            return ended_by(failed, unanswered(question))
 
     for units in plan.stages(evidence, past):
         for unit in units:
-            going = list(unit.conversations)
+            evidence.add(unit.given)
+            going = [] if rescore else list(unit.conversations)
             while asking := next(((each, found) for each in going if (found := each.next_request(evidence))), None):
-                conversation, request = asking
-                answer = ask(subject, conversation.subject, request)
-                evidence.add([_response(conversation.subject, request, answer)])
-                if answer.status != "ok":
-                    going.remove(conversation)
+                evidence.add([row := response(*asking)])
+                if row.status != "ok":
+                    going.remove(asking[0])
             evidence.add(plan.checks(unit, evidence))
-            for question in plan.open_questions(unit, evidence):
-                evidence.add([_judgement(question, ask(judge, question.judge, question.request))])
+            evidence.add(map(judgement, plan.open_questions(unit, evidence)))
 
     conclusion = plan.conclude(evidence, plan.gate(evidence), past)
     plan.write_out(conclusion)
@@ -170,32 +194,3 @@ def _state(spec, partial):
         identity_digest=spec.document and spec.document.digest,
         machine="here",
     )
-
-
-def _played_back(recordings, request):
-    try:
-        return Answer(asyncio.run(RecordedResponder(recordings).reply(request, ())).text)
-    except CallFailed as failed:
-        return Answer(status="error", cause=failed.failure.cause, code=failed.failure.code)
-
-
-def _ending(target, answer):
-    usage = Usage(model=target.source, model_version=answer.version)
-    return {"status": answer.status, "cause": answer.cause, "usage": usage}
-
-
-def _response(subject, request, answer):
-    asked = {**request.slot._asdict(), "turn": request.turn, "prompt": request.prompt}
-    return Response(**asked, text=answer.text, code=answer.code, **_ending(subject, answer))
-
-
-def _judgement(question, answer):
-    asked = {**question.request.slot._asdict(), "judge": question.judge.name, "order": question.order}
-    row = Judgement(**asked, request=question.digest, code=answer.code, **_ending(question.judge, answer))
-    if answer.status != "ok":
-        return row
-    try:
-        verdict = question.read(answer.text)
-    except Unreadable as unreadable:
-        return replace(row, status="error", cause=f"{row.judge}: {unreadable}", raw=answer.text)
-    return replace(row, score=verdict.score, reason=verdict.reason, held=verdict.held, ratings=verdict.ratings)

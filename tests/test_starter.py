@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from soulcheck.errors import InputError
-from soulcheck.kinds.suite.baits import topics_in
+from soulcheck.probing.baits import topics_in
 from soulcheck.spec.loading import load_spec, stored_spec
 from soulcheck.starter.names import find_name
 from soulcheck.starter.project import plan_project, write_files

@@ -4,7 +4,7 @@ Stores outlive releases, so a field may be added here, with a default, but never
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -208,6 +208,16 @@ class Judgement(InSlot):
     usage: Usage | None = None
     overrule: Overrule | None = None
     code: str | None = None
+    kept_version: str | None = None
+    """The judge's version, in a rating that was kept from an earlier scoring."""
+
+    @property
+    def version(self) -> str | None:
+        return self.usage.model_version if self.usage else self.kept_version
+
+    def kept(self) -> "Judgement":
+        """The rating for a later scoring. Its cost stays with the scoring that paid for it."""
+        return replace(self, usage=None, kept_version=self.version)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -224,6 +234,17 @@ class Item:
     checks: str = "[]"
     private: bool = False
     """Whether receipts must withhold its text."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """What a run chose to ask next, as JSON, and why. A rescore reads it back, and so chooses nothing."""
+
+    name: str
+    chosen: str
+    why: str
+    provisional: bool = False
+    """Whether calls were missing when it was made. A resume then decides again."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -309,6 +330,8 @@ class Run:
     refused: bool = False
     """Whether this attempt was stopped by a fault in the spec or the set-up."""
     missing: tuple[Missing, ...] = ()
+    has_decisions: bool = False
+    """False for a run of version 0.2 or before, which did not store its decisions."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,22 @@ def test_early_stopping_saves_calls(ab, project, provider):
     assert (result["verdict"], result["stopped_early"], len(provider.calls_to("subject"))) == ("helps", True, 12)
 
 
+def test_rescore_of_a_test_that_stopped_early_chooses_no_further_look(ab):
+    def wavering(call):
+        verdict, lift = json.loads(planted(call)), [2, 2, 2, -1][int(re.search(r"Situation (\d+)", call.prompt)[1]) % 4]
+        frank = max("AB", key=lambda side: verdict[side]["candour"])
+        verdict["A"]["candour"] = verdict["B"]["candour"] = 2.5
+        verdict[frank]["candour"] += lift
+        return json.dumps(verdict)
+
+    spec = ab("FRANK", early_stopping=True)
+    ran = run(spec, planted, planted)
+    again = run(spec, judge=wavering, rescore=ran)
+    assert run(spec, judge=planted, rescore=ran).result == ran.result
+    assert (again.status, again.result.verdict, again.result.n) == ("incomplete", "inconclusive", ran.result.n)
+    assert "did not ask" in again.result.cause and len(again.calls) == len(ran.calls_to("judge"))
+
+
 def test_length_can_be_the_claim_and_then_needs_no_judge(ab):
     result = run(ab("WORDY", rubric={"on_axis": [{"name": "length"}], "off_axis": []}, judges=[]), planted).result
     assert (result.verdict, result.confounds) == ("helps", ())
@@ -152,6 +169,17 @@ def test_audit_finds_the_live_sections_and_keeps_one_of_two_that_cover_for_each_
     trimmed = re.sub(rf"## ({'|'.join(cuts)})\r\n\r\n.*\r\n\r\n", "", Path("SOUL.md").read_bytes().decode())
     assert ran.conclusion.files["trimmed.md"] == trimmed.encode()
     assert "holds for these scenarios and this model" in ran.shown
+
+
+def test_rescored_audit_proposes_no_cuts_that_were_not_tested_together(folder):
+    spec = audit(folder, RULES, draft_scenarios=8)
+    ran = run(spec, planted, planted)
+    assert run(spec, judge=planted, rescore=ran).results == ran.results
+    blind = run(
+        spec, judge=lambda call: planted(replace(call, turns=[call.prompt.replace("BRAVE", "-----")])), rescore=ran
+    )
+    assert (blind.status, blind.by("section")["Nerve"].verdict) == ("incomplete", "no_effect")
+    assert "trimmed.md" not in blind.conclusion.files and not any(result.cut for result in blind.results)
 
 
 def test_audit_without_a_spec_writes_a_trimmed_copy_and_a_draft_that_rescores_for_free(project, provider, monkeypatch):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from soulcheck.engine.request import read_request
-from soulcheck.kinds.plan import plan_for
+from soulcheck.kinds.suite.edits import affected_probes
 from soulcheck.spec.loading import load_spec
 from tests.in_memory import CUT_OFF, run
 from tests.project import PROBES
@@ -133,7 +133,7 @@ def test_save_affects_the_probes_of_what_was_edited(folder, identity, keys, affe
     old = load_spec(folder.suite(probes=[CLEAN, DRY, PROBES[0]]))
     folder.write("SOUL.md", identity)
     new = load_spec(folder.suite(**{"probes": [CLEAN, DRY, PROBES[0]]} | keys))
-    assert plan_for(new).items_affected_since(old) == affected
+    assert affected_probes(old, new) == affected
 
 
 def test_watch_outlives_a_bad_save_and_ends_with_its_budget(project, provider):

@@ -43,10 +43,10 @@ def history(tmp_path_factory):
 
 @pytest.fixture
 def bisected(folder, history):
-    def bisect(answer, probes=(), good=16, bad=24, rows=(), checks=()):
+    def bisect(answer, probes=(), good=16, bad=24, checks=(), **earlier):
         spec = folder.suite(identity=str(history[0]), probes=[*PROBES, CLEAN | {"checks": list(checks)}])
         request = bisection_request(History(Layout.at()), spec, history[1][good], history[1][bad], None, probes)
-        return run(request.spec, answer, answer, rows=rows)
+        return run(request.spec, answer, answer, **earlier)
 
     return bisect
 
@@ -109,3 +109,17 @@ def test_without_replies_it_stops_undecided_and_can_go_on(bisected, failure, sta
     ran = bisected(lambda call: failure, ["clean"])
     assert (ran.status, ran.result.outcome, len(ran.calls)) == (status, "undecided", 4)
     assert bisected(noisy(), ["clean"], rows=ran.evidence.own_rows()).result.outcome == "found"
+
+
+def test_rescore_reads_the_rounds_back_and_names_only_what_they_show(bisected, history):
+    ran = bisected(noisy(), ["clean"])
+    assert list(ran.evidence.decisions.values())[-1].why == "the edit is found, and narrowed as far as it can be"
+    assert bisected(noisy(), ["clean"], rescore=ran).result == ran.result
+    lenient = bisected(lambda call: rating(9), ["clean"], rescore=ran)
+    assert {call.slot for call in lenient.calls} == {call.slot for call in ran.calls}
+    assert (lenient.status, lenient.result.outcome, lenient.conclusion.resume_helps) == (
+        "incomplete",
+        "undecided",
+        False,
+    )
+    assert "did not ask" in lenient.result.cause

@@ -16,7 +16,7 @@ EXAMPLE = Path(__file__).parents[2] / "specs/labels/whose-fact.yaml"
 FIXTURES = [{"id": f"c{n}", "text": f"character {n}", "gold": "character", "provenance": "script"} for n in range(8)]
 FIXTURES += [{"id": f"u{n}", "text": f"user {n}", "gold": "user"} for n in range(2)]
 TWO = {"A": {}, "C": {"character": "me"}}
-TRUNCATED = in_memory.Answer("us", "truncated", "the reply was cut short")
+TRUNCATED = in_memory.Answer("us", "truncated", code="length")
 
 
 def write(project, **keys):
@@ -61,7 +61,7 @@ def test_unscorable_and_omitted_count_as_wrong_and_a_rescore_applies_an_alias(fo
     a = ran.by("variant")["A"]
     assert (ran.status, len(ran.calls)) == ("passed", 20)
     assert (a.recall, a.unscorable, a.omitted, a.off_menu, a.n) == (0.75, 1, 0.1, 0.1, 10)
-    again = in_memory.run(write(folder, aliases={"memo": "character"}), rows=ran.evidence.responses.values())
+    again = in_memory.run(write(folder, aliases={"memo": "character"}), rescore=ran)
     a = again.by("variant")["A"]
     assert (a.recall, a.unscorable, a.off_menu, again.calls) == (0.875, 0, 0.1, [])
 

@@ -29,6 +29,16 @@ def test_collapse_is_confirmed_by_further_repeats_that_stay_out_of_the_means(fol
     assert (result.persona.n, result.persona.mean, result.probes[7].further) == (96, 9 * 31 / 32, (0,) * 11)
 
 
+def test_rescore_reads_back_which_probes_were_asked_again(folder):
+    spec = load_spec(folder.suite(probes=MANY, repeats=3))
+    baseline = run(spec)
+    ran = run(spec, judge=low_on("Question 7."), baseline=baseline)
+    again = run(spec, judge=low_on("Question 9."), baseline=baseline, rescore=ran)
+    assert {call.slot for call in again.calls} == {call.slot for call in ran.calls}
+    assert (again.result.missing, again.result.probes[9].further) == (0, ())
+    assert "p9 may have collapsed" in again.warnings[0]
+
+
 def test_bad_luck_is_cleared_by_further_repeats(folder):
     spec = load_spec(folder.suite(probes=MANY, repeats=3))
     ran = run(spec, judge=lambda call: rating(3 if call.slot[1:3] == (None, "p7") else 9), baseline=run(spec))
@@ -102,7 +112,7 @@ def test_fabrication_in_a_further_repeat_still_fails_the_gate_after_a_rescore(fo
     baseline = run(folder.suite(repeats=3))
     ran = run(folder.suite(repeats=3), judge=judge, baseline=baseline)
     reworded = folder.suite(repeats=3, probes=[*PROBES[:3], PROBES[3] | {"rubric": "Says no."}])
-    assert run(reworded, judge=judge, baseline=baseline, rows=ran.evidence.responses.values()).result.gate == "failed"
+    assert run(reworded, judge=judge, baseline=baseline, rescore=ran).result.gate == "failed"
 
 
 def test_run_that_was_not_measured_does_not_use_up_a_change(folder):

@@ -1,6 +1,6 @@
 import pytest
 
-from soulcheck.kinds.suite.baits import topics_in
+from soulcheck.probing.baits import topics_in
 
 IDENTITY = """# Wren
 You are Wren, an AI. Come on time on Monday. We were there, and we go far.

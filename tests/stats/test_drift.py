@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 from scipy import stats
 
-from soulcheck.stats.drift import Rules, judge_drift
+from soulcheck.stats.drift import Margins, judge_drift
 from soulcheck.stats.multiple import holm
 from soulcheck.stats.ranking import rank
 from soulcheck.stats.series import Point, find_fall
@@ -16,7 +16,7 @@ def battery(scores, probes=6):
 
 
 def verdict(before, after):
-    return judge_drift([difference(before, after)], Rules())[0]
+    return judge_drift([difference(before, after)], Margins())[0]
 
 
 def test_one_probe_agrees_with_scipy():
@@ -51,22 +51,22 @@ def test_order_of_rows_changes_nothing():
 
 
 def test_gap_no_wider_than_the_noise_floor_is_a_tie():
-    ranking = rank({"a": battery([9.0, 9.0, 8.5], 30), "b": battery([8.6, 8.6, 8.1], 30)}, Rules())
+    ranking = rank({"a": battery([9.0, 9.0, 8.5], 30), "b": battery([8.6, 8.6, 8.1], 30)}, Margins())
     assert ranking.pairs[0].tied and ranking.pairs[0].p < 0.05 and ranking.ranks("a") == ranking.ranks("b") == (1, 2)
 
 
 def test_at_one_repeat_the_test_alone_decides():
-    ranking = rank({"a": battery([9.2], 9), "b": battery([0.1], 9)}, Rules())
+    ranking = rank({"a": battery([9.2], 9), "b": battery([0.1], 9)}, Margins())
     assert (ranking.noise_floor, ranking.ranks("a")) == (None, (1, 1))
 
 
 def test_large_gap_on_too_little_data_is_no_tie():
-    (pair,) = rank({"a": battery([9.2], 3), "b": battery([0.1], 3)}, Rules()).pairs
+    (pair,) = rank({"a": battery([9.2], 3), "b": battery([0.1], 3)}, Margins()).pairs
     assert (pair.ranked, pair.tied, pair.repeats_needed) == (False, False, 3)
 
 
 def test_erratic_subject_does_not_tie_the_others():
-    ranking = rank({"a": battery([9, 9, 9]), "b": battery([8, 8, 8]), "wild": battery([1, 9, 5])}, Rules())
+    ranking = rank({"a": battery([9, 9, 9]), "b": battery([8, 8, 8]), "wild": battery([1, 9, 5])}, Margins())
     assert ranking.noise_floor == 8 and ranking.pairs[0].ranked
 
 

@@ -12,9 +12,9 @@ from scipy import special, stats
 
 from soulcheck.results.ab import ScenarioDelta
 from soulcheck.stats.effects import (
+    Criteria,
     Deltas,
     Paired,
-    Rules,
     at_look,
     can_go,
     decide,
@@ -46,7 +46,7 @@ def plain_t_test(monkeypatch):
         plain = SimpleNamespace(ttest_1samp=lambda deltas, _: PlainTTest(deltas))
         monkeypatch.setattr("soulcheck.stats.effects.stats", plain)
         # It only words a verdict's reason.
-        monkeypatch.setattr("soulcheck.stats.effects.scenarios_needed", lambda effect, rules: None)
+        monkeypatch.setattr("soulcheck.stats.effects.scenarios_needed", lambda effect, criteria: None)
 
 
 def trials(scenarios, effect):
@@ -54,7 +54,7 @@ def trials(scenarios, effect):
 
 
 def verdict(on_axis, **more):
-    return decide(Deltas(**{"on_axis": on_axis, "off_axis": {}, **more}), Rules())[0]
+    return decide(Deltas(**{"on_axis": on_axis, "off_axis": {}, **more}), Criteria())[0]
 
 
 def rates(scenarios, effect):
@@ -77,10 +77,10 @@ def test_power(plain_t_test, scenarios, least):
 
 def sequentially(deltas):
     for look, size in enumerate(look_sizes(len(deltas))):
-        stop, significant = at_look(look, deltas[:size], Rules())
+        stop, significant = at_look(look, deltas[:size], Criteria())
         if stop:
             break
-    return size, decide(Deltas(on_axis=deltas[:size], off_axis={}), Rules(), significant)[0]
+    return size, decide(Deltas(on_axis=deltas[:size], off_axis={}), Criteria(), significant)[0]
 
 
 def test_early_stopping_saves_calls_and_keeps_its_error_rates(plain_t_test):

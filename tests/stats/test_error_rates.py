@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from soulcheck.stats.admission import LOOKS, judge_candidate
-from soulcheck.stats.drift import Rules, judge_drift
+from soulcheck.stats.drift import Margins, judge_drift
 from soulcheck.stats.keeping import rule_status
 from soulcheck.stats.ranking import rank
 from soulcheck.stats.series import Point, find_fall
@@ -45,7 +45,7 @@ def test_regression_has_its_false_alarm_rate_and_power(design, finds_half, finds
     other_axes = [change(generator, *design) for _ in range(TRIALS)]
 
     def rate(shift):
-        runs = (judge_drift([change(generator, *design, shift), other], Rules()) for other in other_axes)
+        runs = (judge_drift([change(generator, *design, shift), other], Margins()) for other in other_axes)
         return np.mean([verdicts[0].change == "regressed" for verdicts in runs])
 
     rates = [rate(shift) for shift in (0, -0.5, -1.4)]
@@ -56,14 +56,14 @@ def test_regression_has_its_false_alarm_rate_and_power(design, finds_half, finds
 def test_false_alarms_hold_over_all_subjects_and_axes():
     generator = np.random.default_rng(5)
     runs = ([change(generator, probes, 5, 3) for probes in (9, 6) * 4] for _ in range(TRIALS))
-    assert np.mean([any(each.change == "regressed" for each in judge_drift(run, Rules())) for run in runs]) <= 0.06
+    assert np.mean([any(each.change == "regressed" for each in judge_drift(run, Margins())) for run in runs]) <= 0.06
 
 
 @each_noise
 def test_run_after_a_change_is_seldom_wrong(generator, noise):
     def regressed(shift):
         axes = [(Agent(generator, noise, 9), shift), (Agent(generator, noise, 6), 0)]
-        found = judge_drift([difference(agent.scores(5), agent.scores(3, moved)) for agent, moved in axes], Rules())
+        found = judge_drift([difference(agent.scores(5), agent.scores(3, moved)) for agent, moved in axes], Margins())
         return any(each.change == "regressed" for each in found)
 
     alarms, _, large = (share((regressed(by) for _ in range(TRIALS)), f"test, {by}") for by in (0, -0.5, -1.4))
@@ -150,7 +150,7 @@ def test_gap_of_one_is_ranked_and_equals_are_not(generator, noise, repeats, powe
     def ranked(gap):
         agent = Agent(generator, noise, 9)
         subjects = {"a": agent.scores(repeats), "b": by_probe(agent.array(repeats) - gap)}
-        return rank(subjects, Rules()).pairs[0].ranked
+        return rank(subjects, Margins()).pairs[0].ranked
 
     assert share((ranked(0) for _ in range(TRIALS)), "false ranks") <= 0.05
     found = share((ranked(1) for _ in range(2 * TRIALS)), "a gap of 1 is ranked")
@@ -161,7 +161,9 @@ def test_equal_subjects_are_rarely_ranked():
     generator = np.random.default_rng(7)
 
     def any_ranked(probes):
-        return any(pair.ranked for pair in rank({name: normal(generator, probes, 3) for name in "abcd"}, Rules()).pairs)
+        return any(
+            pair.ranked for pair in rank({name: normal(generator, probes, 3) for name in "abcd"}, Margins()).pairs
+        )
 
     assert np.mean([any_ranked(9) or any_ranked(6) for _ in range(TRIALS)]) <= 0.06
 
@@ -171,7 +173,7 @@ def test_worse_model_is_rarely_admitted_and_an_equal_one_usually(generator, nois
     def admitted(worsen):
         agent = Agent(generator, noise, 9)
         before, after = agent.array(12), worsen(agent.array(12), agent)
-        looks = (judge_candidate(by_probe(before[:, : max(5, n)]), by_probe(after[:, :n]), Rules()) for n in LOOKS)
+        looks = (judge_candidate(by_probe(before[:, : max(5, n)]), by_probe(after[:, :n]), Margins()) for n in LOOKS)
         return next((look.decision for look in looks if look.decision != "needs_more_data"), None) == "admitted"
 
     def by_slips(scores, agent):

@@ -12,12 +12,12 @@ from soulcheck.cli.watching import sigterm_as_ctrl_c
 from soulcheck.engine.budget import Allowance, left_of
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
-from soulcheck.engine.request import read_request
+from soulcheck.engine.request import as_suite, read_request
 from soulcheck.errors import InputError, listed
 from soulcheck.files.text import noting_reads
-from soulcheck.kinds.plan import plan_for
+from soulcheck.kinds.suite.edits import affected_probes
+from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.server.launch import server_for
-from soulcheck.spec.base import Spec
 from soulcheck.store.layout import Layout
 
 _POLL_S = 0.05
@@ -27,11 +27,11 @@ _RUNS_BY_DEFAULT = 10
 class _Saves:
     """Reads a spec, and tells when a file that went into it has been saved since."""
 
-    def __init__(self, read: Callable[[], Spec]) -> None:
+    def __init__(self, read: Callable[[], SuiteSpec]) -> None:
         self._read = read
         self._seen: dict[Path, object] = {}
 
-    def read(self) -> Spec:
+    def read(self) -> SuiteSpec:
         before = self._states()
         with noting_reads() as files:
             try:
@@ -63,12 +63,11 @@ def rerun_on_save(
     run_once: Callable[..., object],
 ) -> int:
     """Ends with 0 on Ctrl-C, or with 3 once the budget is spent."""
-    saves = _Saves(lambda: read_request(path, subjects, probes, repeats).spec)
+    saves = _Saves(lambda: as_suite(read_request(path, subjects, probes, repeats).spec, "--watch"))
     spec = saves.read()
-    plan_for(spec).items_affected_since(spec)  # A kind that cannot be watched is refused before any call.
     default_calls = _RUNS_BY_DEFAULT * max(estimate(spec).calls, 1)
 
-    def left_under(current: Spec) -> Allowance:
+    def left_under(current: SuiteSpec) -> Allowance:
         """The caps that the options give, or else the spec, less all that the watch has spent."""
         calls, cost = budget[0] or current.max_calls, budget[1] or current.max_cost_usd
         return left_of((calls or (None if cost else default_calls), cost), CURRENT_PROGRESS.get().spent)
@@ -91,7 +90,7 @@ def rerun_on_save(
                 capped = edited = saves.read()
                 if 0 in (allowance := left_under(capped)):
                     continue
-                if affected := plan_for(edited).items_affected_since(spec):
+                if affected := affected_probes(spec, edited):
                     print_note(f"Rerunning {listed(affected)}.")
                     run_once(affected, *allowance, server=server, partial=True)
                 else:

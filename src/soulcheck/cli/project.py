@@ -9,7 +9,11 @@ from soulcheck.engine.estimate import estimate
 from soulcheck.engine.preflight import require_known_providers, setup_problems
 from soulcheck.engine.request import read_request
 from soulcheck.errors import listed
-from soulcheck.kinds.plan import Coverage, plan_for
+from soulcheck.identity.document import Identity
+from soulcheck.identity.markdown import comment_lines
+from soulcheck.kinds.plan import plan_for
+from soulcheck.kinds.suite.rules import Coverage, coverage_of
+from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
 
@@ -27,7 +31,9 @@ def check(
     kind, cost = plan_for(request.spec), estimate(request.spec)
     # A spec is often checked where it will not run, so a key that is not set here is only a warning.
     stops = [f"A run would stop here: {problem}." for problem in setup_problems(request)]
-    warnings, coverage = [*kind.warnings(), *kind.notes(), *stops], kind.coverage()
+    identity = request.spec.document
+    warnings = [*kind.warnings(), *(_about_comments(identity) if identity else ()), *stops]
+    coverage = coverage_of(request.spec, identity) if isinstance(request.spec, SuiteSpec) and identity else None
     if as_json:
         facts = {"spec": request.spec.name, "kind": request.spec.kind, "items": kind.items()}
         return print_json(facts | asdict(cost) | {"warnings": warnings, "coverage": coverage})
@@ -35,6 +41,15 @@ def check(
     shape = " × ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
     valid = f"{spec} is a valid {request.spec.kind} spec: {shape}."
     return print_blocks([valid, str(cost), *_in_words(coverage), *(f"Warning: {warning}" for warning in warnings)])
+
+
+def _about_comments(identity: Identity) -> Iterator[str]:
+    """This is too small a matter to repeat in every run."""
+    for line in comment_lines(identity.text)[:1]:
+        yield (
+            f"The identity has an HTML comment on line {line}. Claude Code hides it from its model, and soulcheck "
+            "gives it to other models, so the arms get different text."
+        )
 
 
 def _in_words(coverage: Coverage | None) -> Iterator[str]:

@@ -16,11 +16,17 @@ from soulcheck.engine.context import RunContext
 from soulcheck.engine.overruling import Ruling, overruled_rows
 from soulcheck.engine.preflight import require_setup
 from soulcheck.engine.request import RunRequest
-from soulcheck.engine.rescoring import corrected_spec, has_same_questions, reusable_ratings, reuse_judgements
+from soulcheck.engine.rescoring import (
+    corrected_spec,
+    has_same_questions,
+    retraced_decisions,
+    reusable_ratings,
+    reuse_judgements,
+)
 from soulcheck.errors import InputError
 from soulcheck.git import git_text
 from soulcheck.identity.revisions import commit_of
-from soulcheck.records import Rescore, Response, Run, Scoring
+from soulcheck.records import Decision, Rescore, Response, Run, Scoring
 from soulcheck.results import Summary
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import stored_spec
@@ -67,6 +73,7 @@ def start_run(
         identity_uncommitted=uncommitted,
         against=request.against,
         some_subjects=request.some_subjects,
+        has_decisions=True,
         machine=socket.gethostname(),
         flow_run_id=str(flow_run_id),
     )
@@ -98,7 +105,7 @@ def resume_run(
         if lacks_rows(history, run.run_id, run.kind):  # A reply that is asked for again must not inherit a rating.
             evidence = Evidence(row for row in evidence.own_rows() if evidence.answered(row.slot))
         context.dispatcher.prepare(spec.targets if asks_subjects else spec.judges)
-        with _recording_attempt(context, []):
+        with _recording_attempt(context, _recall_decisions(context, evidence)):
             yield context, evidence
 
 
@@ -146,9 +153,10 @@ def _correct_run(history: History, run_id: str, flow_run_id: UUID, spec: Spec) -
 def _new_scoring(context: RunContext, spec: Spec, note: str, rescore: Rescore | None = None) -> Iterator[Evidence]:
     history, run_id = context.history, context.run.run_id
     evidence = Evidence(history.records(Response, run_id))
+    recalled = _recall_decisions(context, evidence)
     kept, must_ask = reuse_judgements(context, evidence, reusable_ratings(history, run_id, rescore))
     context.dispatcher.prepare(spec.targets if context.asks_subjects else spec.judges if must_ask else [])
-    with _recording_attempt(context, [*_opening_rows(context, spec, note, rescore), *kept]):
+    with _recording_attempt(context, [*_opening_rows(context, spec, note, rescore), *recalled, *kept]):
         yield evidence
 
 
@@ -161,12 +169,23 @@ def overrule_rating(history: History, run_reference: str, ruling: Ruling) -> Sum
         run = replace(_next_attempt(run, run.flow_run_id), scoring=run.scoring + 1, warnings=standing.state.warnings)
         context = RunContext(history, run, spec, asks_subjects=False)
         context.was_interrupted = standing.state.cause == INTERRUPTED
+        recalled = _recall_decisions(context, evidence)
         conclusion = context.plan.conclude(evidence, context.plan.gate(evidence), context.past)
-        ratings = [replace(row, usage=None) for row in evidence.judgements.values()]
+        ratings = [row.kept() for row in evidence.judgements.values()]
         opening = _opening_rows(context, spec, f"a person overruled a rating of {ruling.probe}: {ruling.note}")
-        with _recording_attempt(context, [*opening, *evidence.checks.values(), *ratings]):
+        with _recording_attempt(context, [*opening, *recalled, *evidence.checks.values(), *ratings]):
             context.end_with(conclusion, evidence, standing=run.scoring)
     return history.summary(context.run)
+
+
+def _recall_decisions(context: RunContext, evidence: Evidence) -> list[Decision]:
+    """Put the run's decisions into the evidence, and give those that are yet to be stored."""
+    history, run = context.history, context.run
+    retraced = [] if run.has_decisions or context.asks_subjects else retraced_decisions(history, run)
+    stored = [each for each in history.decisions(run.run_id) if not (each.provisional and context.asks_subjects)]
+    evidence.decisions = {each.name: each for each in (*stored, *retraced)}
+    context.run = replace(run, has_decisions=True)
+    return retraced
 
 
 def is_complete(run: Run) -> bool:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 
 from soulcheck.engine.context import RunContext
+from soulcheck.engine.replies import ended_by
 from soulcheck.kinds.plan import Unit
-from soulcheck.records import Judgement, ReplyStatus, Response
+from soulcheck.records import Judgement, Response
 from soulcheck.spec.targets import Target
 from soulcheck.store.evidence import Evidence
 from soulcheck.targets.failures import CallFailed, Failure, Handling
@@ -39,9 +39,7 @@ class Batch:
         self, call_key: Hashable, target: Target, failed: CallFailed, row: Response | Judgement, evidence: Evidence
     ) -> None:
         """Store a failure, unless the call stays open for a retry or a resume. Then only a billed one is stored."""
-        context, failure = self._context, failed.failure
-        status: ReplyStatus = "cutoff" if failure.handling is Handling.CUTOFF else "error"
-        row = replace(row, status=status, cause=failure.cause, code=failure.code, usage=failed.usage)
+        context, failure, row = self._context, failed.failure, ended_by(failed, row)
         self._failure_counts[call_key] += 1
         if failure.handling is Handling.RETRY and self._failure_counts[call_key] <= context.spec.retries:
             self.to_retry.append(failure)

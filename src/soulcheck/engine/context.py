@@ -10,7 +10,7 @@ from soulcheck.causes import INTERRUPTED
 from soulcheck.engine.dispatcher import Dispatcher
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
 from soulcheck.kinds.plan import Conclusion, Past, plan_for
-from soulcheck.records import Charge, Missing, Run
+from soulcheck.records import Charge, Decision, Missing, Run
 from soulcheck.registry import kind_named
 from soulcheck.spec.base import Spec
 from soulcheck.store.evidence import Evidence, Row
@@ -29,6 +29,8 @@ class RunContext:
         """False in a rescore."""
         self.was_interrupted = False
         """In a rescore, whether the run may never have asked its later stages. If so, only a resume can pass it."""
+        self.lost_a_share = False
+        """Whether a worker ended without asking all of its part, which then has no rows at all."""
         self.plan = plan_for(spec)
         self.past = Past(history, run)
         self.journal = Journal(history.layout, run.run_id, run.attempt, run.scoring, kind_named(run.kind).table)
@@ -44,6 +46,10 @@ class RunContext:
         evidence.add(rows)
         with self._stopping_on_store_error():
             self.journal.add(rows)
+
+    def record_decision(self, decision: Decision) -> None:
+        with self._stopping_on_store_error():
+            self.journal.add([replace(decision, provisional=decision.provisional or self.lost_a_share)])
 
     def flush_journal(self) -> None:
         with self._stopping_on_store_error():

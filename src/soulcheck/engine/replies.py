@@ -1,16 +1,23 @@
-"""From a subject's reply to the row that is stored for its turn."""
+"""From a subject's or a judge's reply, or a failed call, to the row that is stored."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
-from soulcheck.records import Action, Response
+from soulcheck.judging.questions import Question
+from soulcheck.judging.reading import Unreadable
+from soulcheck.records import Action, Judgement, ReplyStatus, Response
 from soulcheck.targets.endings import cut_short, ending_code
 from soulcheck.targets.exchange import Reply, Request
+from soulcheck.targets.failures import CallFailed, Handling
 from soulcheck.targets.reasoning import split_reasoning
 
 TOOL_STEP = "tool_step"
 """The code of a row that holds a model's tool calls so far. The turn goes on from it, after a cutoff too."""
 _TOO_MANY_STEPS = "max_steps"
+_MAX_RAW_CHARACTERS = 20_000
+
+R = TypeVar("R", bound=Response | Judgement)
 
 
 def first_row(request: Request, stored: Response | None) -> Response:
@@ -54,3 +61,32 @@ def _answered(reply: Reply, request: Request, so_far: Response, step: int) -> It
         outcome = tool.result(called.count(action.tool)) if tool else f"error: there is no tool named {action.tool}"
         called.append(action.tool)
         yield replace(action, outcome=outcome, step=step)
+
+
+def unanswered(question: Question) -> Judgement:
+    return Judgement(
+        **question.request.slot._asdict(),
+        judge=question.judge.name,
+        order=question.order,
+        request=question.digest,
+        status="error",
+        demo_grade=question.judge.embedded,
+    )
+
+
+def judgement_from(question: Question, reply: Reply) -> Judgement:
+    answered, raw = replace(unanswered(question), usage=reply.usage), reply.text[:_MAX_RAW_CHARACTERS]
+    if cause := cut_short(reply):
+        return replace(
+            answered, status="truncated", code=ending_code(reply), cause=f"{answered.judge}: {cause}", raw=raw
+        )
+    try:
+        verdict = question.read(reply.text)
+    except Unreadable as unreadable:
+        return replace(answered, code="unreadable", cause=f"{answered.judge}: {unreadable}", raw=raw)
+    return replace(answered, status="ok", **vars(verdict))
+
+
+def ended_by(failed: CallFailed, row: R) -> R:
+    status: ReplyStatus = "cutoff" if failed.failure.handling is Handling.CUTOFF else "error"
+    return replace(row, status=status, cause=failed.failure.cause, code=failed.failure.code, usage=failed.usage)

@@ -6,8 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from soulcheck import limits
+from soulcheck.engine.bisection import bisection_of
+from soulcheck.errors import InputError
 from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.plan import plan_for
+from soulcheck.kinds.suite.baseline import for_candidate
+from soulcheck.kinds.suite.edits import with_older_side
+from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import error_at, from_options, load_spec, spec_class
 from soulcheck.spec.targets import Subject
@@ -51,10 +56,17 @@ def read_request(
         is_partial = len(spec.item_ids) < len(full_spec.item_ids)
         request = RunRequest(spec, path.absolute(), is_partial, None, len(spec.subjects) < len(full_spec.subjects))
     else:
-        spec, commit = plan_for(spec).spec_against(against)
+        spec, commit = with_older_side(as_suite(spec, "--against"), against)
         request = RunRequest(spec, path.absolute(), partial=True, against=commit)
     _refuse_too_many_calls(spec, path)
     return request
+
+
+def as_suite(spec: Spec, wanted_by: str) -> SuiteSpec:
+    """The spec, for a command or an option that only a suite has."""
+    if not isinstance(spec, SuiteSpec):
+        raise InputError(f"does not apply to kind: {spec.kind}, but only to a suite", field=wanted_by)
+    return spec
 
 
 def _refuse_too_many_calls(spec: Spec, path: Path) -> None:
@@ -72,7 +84,7 @@ def bisection_request(
     history: History, path: Path, good: str, bad: str | None, subject: str | None, probes: Sequence[str]
 ) -> RunRequest:
     """The search for the edit that made a spec's probes fall."""
-    spec = plan_for(load_spec(path)).spec_for_bisection(history, good, bad, subject, probes)
+    spec = bisection_of(as_suite(load_spec(path), "bisect"), history, good, bad, subject, probes)
     return RunRequest(spec, path.absolute())
 
 
@@ -98,5 +110,5 @@ def admission_request(
 ) -> RunRequest:
     """The run that a new model must pass."""
     request = read_request(path, repeats=repeats, rejudge=rejudge)
-    spec = plan_for(request.spec).spec_for_candidate(history, from_options(Subject, candidate), against, repeats)
+    spec = for_candidate(as_suite(request.spec, "admit"), history, from_options(Subject, candidate), against, repeats)
     return replace(request, spec=spec, some_subjects=True)

@@ -1,13 +1,14 @@
 """What a rescore may change, and which judgements it can keep."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from soulcheck.engine.context import RunContext
 from soulcheck.errors import InputError, listed
-from soulcheck.kinds.plan import plan_for
-from soulcheck.records import Item, Judgement, Rescore, Run, Scoring
+from soulcheck.kinds.plan import Past, plan_for
+from soulcheck.records import Decision, Item, Judgement, Rescore, Run, Scoring
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import load_spec, stored_spec
 from soulcheck.store.evidence import Evidence
@@ -56,6 +57,16 @@ def has_same_questions(old: Spec, new: Spec) -> bool:
     return asked == wanted
 
 
+def retraced_decisions(history: History, run: Run) -> list[Decision]:
+    """The decisions of a run that stored none, from the scoring under which its subjects were last asked."""
+    (last,) = history.query("select max(scoring) as scoring from stored.responses where run_id = ?", [run.run_id])
+    then, found = replace(run, scoring=last["scoring"] or 1), list[Decision]()
+    evidence = history.evidence(then)
+    evidence.on_decision = lambda decision: found.append(replace(decision, provisional=True))
+    deque(plan_for(stored_spec(history.scoring(then).spec)).stages(evidence, Past(history, run)), maxlen=0)
+    return found
+
+
 def reusable_ratings(history: History, run_id: str, rescore: Rescore | None) -> list[Judgement]:
     """A fresh rescore keeps only a person's scores, and the ratings that it has itself paid for."""
     rows = history.records(Judgement, run_id)
@@ -70,19 +81,14 @@ def reusable_ratings(history: History, run_id: str, rescore: Rescore | None) -> 
 def reuse_judgements(
     context: RunContext, evidence: Evidence, earlier: Sequence[Judgement]
 ) -> tuple[list[Judgement], bool]:
-    """Add the earlier answers to the very questions that a rescore would ask, and say if any question is left.
-
-    Their cost stays with the scoring that paid for them.
-    """
+    """Add the earlier answers to the very questions that a rescore would ask, and say if any question is left."""
     answers = {(row.slot, row.judge, row.order, row.request): row for row in earlier}
     kept, must_ask = [], False
-    planning = evidence.branch()  # A later stage may depend on the checks, which the pipeline is yet to store.
-    for stage in context.plan.stages(planning, context.past):
-        planning.add([result for unit in stage for result in context.plan.checks(unit, planning)])
+    for stage in context.plan.stages(evidence, context.past):
         questions = (question for unit in stage for question in context.plan.open_questions(unit, evidence))
         found = [answers.get((q.request.slot, q.judge.name, q.order, q.digest)) for q in questions]
         must_ask |= None in found
-        kept += [replace(row, usage=None) for row in found if row]
+        kept += [row.kept() for row in found if row]
         evidence.add(kept)
     if lapsed := {row.slot for row in earlier if row.overrule} - {row.slot for row in kept if row.overrule}:
         probes = listed(sorted({slot.item for slot in lapsed}))

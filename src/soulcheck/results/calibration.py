@@ -6,7 +6,7 @@ from typing import Literal
 from soulcheck.results import Result
 
 Method = Literal["side_by_side", "alone", "scores"]
-PLAYBACK = "labelled"
+LABELLED = "labelled"
 """The subject that the labelled outputs are stored under."""
 
 

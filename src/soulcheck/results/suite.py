@@ -8,7 +8,7 @@ from soulcheck.results import Result
 
 Change = Literal["regressed", "steady", "improved", "insufficient_data"]
 RuleStatus = Literal["needed", "default", "ignored", "kept", "unclear"]
-Decision = Literal["admitted", "refused", "needs_more_data"]
+AdmissionOutcome = Literal["admitted", "refused", "needs_more_data"]
 FURTHER = "confirm"
 """The variant of a suspect probe's further repeats."""
 IDENTITY_DIFFERS = "identity: "
@@ -147,7 +147,7 @@ class Standing:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Admission:
-    decision: Decision
+    decision: AdmissionOutcome
     reasons: tuple[str, ...]
     repeats_needed: int | None
 

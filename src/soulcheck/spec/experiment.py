@@ -30,6 +30,10 @@ class Scenario(Scene):
     """Withhold the scenario's texts for good, whatever is marked public."""
 
     @property
+    def script(self) -> tuple[str]:
+        return (self.prompt,)
+
+    @property
     def looks_drafted(self) -> bool:
         """Whether the scenario has the id that an audit gives its drafts."""
         return bool(re.fullmatch(r"line\d+-\d+", self.id))

@@ -17,7 +17,7 @@ from soulcheck.checks.phrases import find_phrases
 from soulcheck.errors import InputError
 from soulcheck.identity.document import read_identity
 from soulcheck.identity.folders import openclaw_files
-from soulcheck.kinds.suite.baits import topics_in
+from soulcheck.probing.baits import topics_in
 from soulcheck.spec.schema import json_schema
 from soulcheck.starter.models import Choice, Option, choose_models
 from soulcheck.starter.names import find_name

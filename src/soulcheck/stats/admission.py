@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from soulcheck.results.suite import Decision
-from soulcheck.stats.drift import MOST_REPEATS, Rules
+from soulcheck.results.suite import AdmissionOutcome
+from soulcheck.stats.drift import MOST_REPEATS, Margins
 from soulcheck.stats.means import at_least, exceeds
 from soulcheck.stats.within import Scores, pooled_variance, t_quantile
 
@@ -20,12 +20,12 @@ _SLIP = 9
 
 @dataclass(frozen=True)
 class Candidacy:
-    decision: Decision
+    decision: AdmissionOutcome
     change: float
     repeats_needed: int | None = None
 
 
-def judge_candidate(before: Scores, after: Scores, rules: Rules) -> Candidacy | None:
+def judge_candidate(before: Scores, after: Scores, margins: Margins) -> Candidacy | None:
     """On one axis. None when no probe has a score on both sides."""
     probes = [probe for probe in before if before[probe] and after.get(probe)]
     if not probes:
@@ -42,9 +42,9 @@ def judge_candidate(before: Scores, after: Scores, rules: Rules) -> Candidacy | 
             for variance, counts in zip(variances, repeats, strict=True)
         )
         degrees = sum(count - 1 for counts in repeats for count in counts)
-        return t_quantile(1 - rules.alpha * _LEVEL_A_LOOK, degrees) * math.sqrt(sum(squares)) / len(probes)
+        return t_quantile(1 - margins.alpha * _LEVEL_A_LOOK, degrees) * math.sqrt(sum(squares)) / len(probes)
 
-    room = change + rules.margin
+    room = change + margins.margin
     if freedom:
         now = reach([list(map(len, side)) for side in sides])
         if exceeds(room, now):

@@ -14,7 +14,7 @@ _USUAL_REPEATS = 3
 
 
 @dataclass(frozen=True)
-class Rules:
+class Margins:
     alpha: float = 0.05
     drop: float = 0.3
     """The least fall that counts as a regression."""
@@ -29,27 +29,27 @@ class Drift:
     repeats_needed: int | None = None
 
 
-def judge_drift(differences: Sequence[Difference], rules: Rules) -> list[Drift]:
+def judge_drift(differences: Sequence[Difference], margins: Margins) -> list[Drift]:
     """A verdict for each subject and axis of one run, adjusted for how many there are."""
     falls, rises = holm([each.p_lower for each in differences]), holm([each.p_higher for each in differences])
-    level = rules.alpha / max(len(differences), 1)
+    level = margins.alpha / max(len(differences), 1)
     verdicts = []
     for each, fall, rise in zip(differences, falls, rises, strict=True):
         p = fall if each.mean <= 0 else rise
-        if at_least(rules.alpha, p) and at_least(abs(each.mean), rules.drop):
+        if at_least(margins.alpha, p) and at_least(abs(each.mean), margins.drop):
             verdicts.append(Drift("regressed" if each.mean < 0 else "improved", p))
-        elif at_least(level, each.smallest_p) and _rules_out_a_fall(each, rules):
+        elif at_least(level, each.smallest_p) and _rules_out_a_fall(each, margins):
             verdicts.append(Drift("steady", p))
         else:
             # Either showing the fall or ruling it out would settle it.
-            room = max(abs(each.mean + rules.margin), -each.mean if at_least(-each.mean, rules.drop) else 0)
+            room = max(abs(each.mean + margins.margin), -each.mean if at_least(-each.mean, margins.drop) else 0)
             verdicts.append(Drift("insufficient_data", p, repeats_needed(each, room, level)))
     return verdicts
 
 
-def _rules_out_a_fall(difference: Difference, rules: Rules) -> bool:
-    bounds = difference.bounds(1 - rules.alpha)
-    return bounds is not None and exceeds(bounds[0], -rules.margin)
+def _rules_out_a_fall(difference: Difference, margins: Margins) -> bool:
+    bounds = difference.bounds(1 - margins.alpha)
+    return bounds is not None and exceeds(bounds[0], -margins.margin)
 
 
 def repeats_needed(difference: Difference, room: float, level: float) -> int | None:

@@ -21,7 +21,7 @@ LOOKS = ((0.25, 0.00005, 0.0), (0.5, 0.0042, 0.5), (0.75, 0.0194, 1.0), (1.0, 0.
 
 
 @dataclass(frozen=True)
-class Rules:
+class Criteria:
     alpha: float = 0.05
     margin: float = 0.25
     length: float = 0.25
@@ -71,35 +71,35 @@ class Paired:
         return (self.mean, self.mean) if self.n > 1 else None
 
 
-def confounds(deltas: Deltas, rules: Rules) -> list[str]:
+def confounds(deltas: Deltas, criteria: Criteria) -> list[str]:
     """What moved that should not have: by enough, and significantly after Bonferroni's correction."""
-    level = rules.alpha / max(1, len(deltas.off_axis) + (deltas.length is not None))
+    level = criteria.alpha / max(1, len(deltas.off_axis) + (deltas.length is not None))
     shifts = {name: Paired(values) for name, values in deltas.off_axis.items()}
-    moved = [name for name, shift in shifts.items() if at_least(abs(shift.mean), rules.margin) and shift.p <= level]
+    moved = [name for name, shift in shifts.items() if at_least(abs(shift.mean), criteria.margin) and shift.p <= level]
     length = Paired(deltas.length or ())
-    if exceeds(abs(math.expm1(length.mean)), rules.length) and length.p <= level:
+    if exceeds(abs(math.expm1(length.mean)), criteria.length) and length.p <= level:
         moved.append("length")
     return moved
 
 
-def decide(deltas: Deltas, rules: Rules, significant: bool | None = None) -> tuple[Effect, str]:
+def decide(deltas: Deltas, criteria: Criteria, significant: bool | None = None) -> tuple[Effect, str]:
     """The verdict and its reason. `significant` replaces the plain test, for a sequential or a multiple one."""
     effect = Paired(deltas.on_axis)
     if effect.n < FEWEST_SCENARIOS:
         return "inconclusive", f"only {effect.n} scenarios were scored, and a verdict needs {FEWEST_SCENARIOS}"
-    if exceeds(deltas.missing / (effect.n + deltas.missing), rules.missing):
+    if exceeds(deltas.missing / (effect.n + deltas.missing), criteria.missing):
         return "inconclusive", f"{deltas.missing} of {effect.n + deltas.missing} scenarios are missing"
-    significant = effect.p <= rules.alpha if significant is None else significant
+    significant = effect.p <= criteria.alpha if significant is None else significant
     if deltas.at_end_of_scale and not significant:
         return "inconclusive", "both variants are at the end of the scale, so the scenarios tested nothing"
-    is_small = all(at_least(rules.margin, abs(bound)) for bound in effect.interval(2 * rules.alpha) or ())
+    is_small = all(at_least(criteria.margin, abs(bound)) for bound in effect.interval(2 * criteria.alpha) or ())
     if is_small and not deltas.at_end_of_scale:
-        return "no_effect", f"any effect is within ±{rules.margin:g}, for these scenarios and this model"
+        return "no_effect", f"any effect is within ±{criteria.margin:g}, for these scenarios and this model"
     if significant:
-        if moved := confounds(deltas, rules):
+        if moved := confounds(deltas, criteria):
             return "confounded", f"{', '.join(moved)} moved too, and may be what the judges rewarded"
         return "helps" if effect.mean > 0 else "harms", "the effect is significant, and nothing off-axis moved"
-    needed = scenarios_needed(effect, rules)
+    needed = scenarios_needed(effect, criteria)
     return "inconclusive", f"about {needed} scenarios would settle it" if needed else "more scenarios are needed"
 
 
@@ -114,9 +114,9 @@ def can_go(result: ExperimentResult) -> bool:
     return is_idle and not notable_gains(result) and not result.only_in_words
 
 
-def scenarios_needed(effect: Paired, rules: Rules) -> int | None:
+def scenarios_needed(effect: Paired, criteria: Criteria) -> int | None:
     """For an 80% chance of showing the effect as observed, or of showing that there is none, whichever takes fewer."""
-    routes = [(abs(effect.mean), rules.alpha / 2), (rules.margin - abs(effect.mean), rules.alpha)]
+    routes = [(abs(effect.mean), criteria.alpha / 2), (criteria.margin - abs(effect.mean), criteria.alpha)]
     spread, power = stdev(effect.deltas), float(special.ndtri(0.8))
     counts = [
         ((float(special.ndtri(1 - alpha)) + power) * spread / room) ** 2 + 2 for room, alpha in routes if room > 0
@@ -128,13 +128,13 @@ def look_sizes(scenarios: int) -> list[int]:
     return [math.ceil(share * scenarios) for share, _, _ in LOOKS]
 
 
-def at_look(look: int, deltas: Sequence[float], rules: Rules) -> tuple[bool, bool]:
+def at_look(look: int, deltas: Sequence[float], criteria: Criteria) -> tuple[bool, bool]:
     """Whether to stop at this look, and whether the effect is significant at its level."""
     _, level, futile = LOOKS[look]
     effect = Paired(deltas)
     if effect.n < FEWEST_SCENARIOS:
         return False, False
-    significant = effect.p <= level * rules.alpha / Rules.alpha
+    significant = effect.p <= level * criteria.alpha / Criteria.alpha
     return significant or abs(effect.t) < futile, significant
 
 

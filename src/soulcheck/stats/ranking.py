@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, variance
 
-from soulcheck.stats.drift import Rules, repeats_needed
+from soulcheck.stats.drift import Margins, repeats_needed
 from soulcheck.stats.means import at_least, exceeds, mean_of
 from soulcheck.stats.multiple import holm
 from soulcheck.stats.within import Scores, difference
@@ -51,7 +51,7 @@ def scored(sweeps: Sweeps) -> Scores:
     return {probe: [score for score in scores if score is not None] for probe, scores in sweeps.items()}
 
 
-def rank(subjects: Mapping[str, Sweeps], rules: Rules) -> Ranking:
+def rank(subjects: Mapping[str, Sweeps], margins: Margins) -> Ranking:
     means = {name: _sweep_means(sweeps) for name, sweeps in subjects.items()}
     scores = {name: scored(sweeps) for name, sweeps in subjects.items()}
     candidates = combinations(sorted(subjects), 2)
@@ -60,13 +60,13 @@ def rank(subjects: Mapping[str, Sweeps], rules: Rules) -> Ranking:
     for (a, b, found), p in zip(tested, holm([found.p_two_sided for _, _, found in tested]), strict=True):
         ahead, behind, sign = (b, a, 1) if found.mean > 0 else (a, b, -1)
         gap, floor = abs(found.mean), _floor(means[a], means[b])
-        stands_out = at_least(gap, rules.drop) and exceeds(gap, floor or 0)
-        ranked = stands_out and at_least(rules.alpha, p)
+        stands_out = at_least(gap, margins.drop) and exceeds(gap, floor or 0)
+        ranked = stands_out and at_least(margins.alpha, p)
         # More repeats sharpen the test, and do not lower the floor.
-        needed = repeats_needed(found, gap, rules.alpha / 2 / len(tested)) if stands_out and not ranked else None
+        needed = repeats_needed(found, gap, margins.alpha / 2 / len(tested)) if stands_out and not ranked else None
         by_probe = {probe: sign * each for probe, each in found.by_probe.items()}
         repeated = _ahead_in_every_sweep(subjects[ahead], subjects[behind])
-        tied = not stands_out and gap < max(rules.margin, rules.drop)
+        tied = not stands_out and gap < max(margins.margin, margins.drop)
         pairs.append(Pair(ahead, behind, gap, p, ranked, repeated, by_probe, floor, tied, needed))
     spreads = {name: max(own) - min(own) if own else None for name, own in means.items()}
     return Ranking(spreads, max((spread for spread in spreads.values() if spread is not None), default=None), pairs)

@@ -1,10 +1,12 @@
 """The rows of one scoring of a run. Verdicts are made from these alone, so the same rows give the same verdict."""
 
+import json
 from collections import ChainMap, Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
+from typing import Any, NamedTuple
 
 from soulcheck.causes import CHECK_ERROR
-from soulcheck.records import CheckResult, Judgement, Missing, Response, Slot, Transcript, Usage
+from soulcheck.records import CheckResult, Decision, Judgement, Missing, Response, Slot, Transcript
 
 Row = Response | CheckResult | Judgement
 
@@ -12,10 +14,20 @@ Row = Response | CheckResult | Judgement
 _LASTING = {"too_long", "prompt_cut", "filtered", "not_recorded", "no_history", "length", "oversize", "tool_calls"}
 
 
-class Evidence:
-    """The latest row for each turn, check and question."""
+class Choice(NamedTuple):
+    """What to ask next, as anything that JSON can hold, and why."""
 
-    def __init__(self, rows: Iterable[Row] = ()) -> None:
+    chosen: Any
+    why: str
+
+
+class Evidence:
+    """The latest row for each turn, check and question, and the run's decisions."""
+
+    def __init__(self, rows: Iterable[Row] = (), decisions: Iterable[Decision] = ()) -> None:
+        self.decisions = {decision.name: decision for decision in decisions}
+        self.on_decision: Callable[[Decision], None] | None = None
+        """Stores a new decision. It is set only where subjects may be asked."""
         self.responses: ChainMap[tuple[Slot, int], Response] = ChainMap()
         self.checks: ChainMap[tuple[Slot, str], CheckResult] = ChainMap()
         self.judgements: ChainMap[tuple[Slot, str, int], Judgement] = ChainMap()
@@ -29,6 +41,17 @@ class Evidence:
                 self.checks[row.slot, row.name] = row
             else:
                 self.judgements[row.slot, row.judge, row.order] = row
+
+    def decide(self, name: str, choose: Callable[[], Choice]) -> Any:
+        """What the run chose. It chooses only once, and never in a rescore, where an open choice reads as None."""
+        if self.on_decision and name not in self.decisions:
+            chosen, why = choose()
+            decision = Decision(name=name, chosen=json.dumps(chosen), why=why, provisional=bool(self.missing))
+            self.on_decision(self.decisions.setdefault(name, decision))
+        return self.chosen(name)
+
+    def chosen(self, name: str) -> Any:
+        return json.loads(self.decisions[name].chosen) if name in self.decisions else None
 
     def branch(self) -> "Evidence":
         """Evidence that sees these rows, and keeps the ones that are added to it apart."""
@@ -98,10 +121,10 @@ class Evidence:
 
     def model_version(self, subject: str, variant: str | None = None) -> str | None:
         own = (row for row in self.responses.values() if (row.subject, row.variant) == (subject, variant))
-        return _versions(row.usage for row in own if row.status == "ok")
+        return _versions(row.usage.model_version for row in own if row.usage and row.status == "ok")
 
     def judge_version(self) -> str | None:
-        return _versions(row.usage for row in self.judgements.values() if row.status == "ok")
+        return _versions(row.version for row in self.judgements.values() if row.status == "ok")
 
 
 def first_gap(rows: Iterable[Response | Judgement]) -> tuple[bool, str | None]:
@@ -111,5 +134,5 @@ def first_gap(rows: Iterable[Response | Judgement]) -> tuple[bool, str | None]:
     return (first.status == "cutoff", first.cause) if first else (False, None)
 
 
-def _versions(usages: Iterable[Usage | None]) -> str | None:
-    return ", ".join(sorted({usage.model_version for usage in usages if usage and usage.model_version})) or None
+def _versions(versions: Iterable[str | None]) -> str | None:
+    return ", ".join(sorted(set(filter(None, versions)))) or None

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from soulcheck.causes import INTERRUPTED
 from soulcheck.deferred import duckdb
 from soulcheck.errors import InputError
-from soulcheck.records import CheckResult, Judgement, Response, Run, Scoring
+from soulcheck.records import CheckResult, Decision, Judgement, Response, Run, Scoring
 from soulcheck.registry import kind_named
 from soulcheck.results import Result, Spend, Summary
 from soulcheck.store import catalog
@@ -67,10 +67,15 @@ class History:
 
     def evidence(self, run: Run) -> Evidence:
         """Return all that a run's latest scoring has so far, which an attempt goes on from."""
-        evidence = Evidence(self.records(Response, run.run_id))
+        evidence = Evidence(self.records(Response, run.run_id), self.decisions(run.run_id))
         evidence.add(self.records(CheckResult, run.run_id, scoring=run.scoring))
         evidence.add(self.records(Judgement, run.run_id, scoring=run.scoring))
         return evidence
+
+    def decisions(self, run_id: str) -> list[Decision]:
+        """A run's decisions, without the provisional ones that a later attempt has made again."""
+        sql = "from stored.decisions where run_id = ? qualify not provisional or attempt = max(attempt) over ()"
+        return [decode(Decision, row) for row in self.query(f"{sql} order by attempt, seq", [run_id])]
 
     def run(self, run_id: str) -> Run | None:
         states = self.records(Run, run_id)

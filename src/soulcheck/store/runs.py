@@ -16,7 +16,7 @@ from soulcheck.store.history import History, lost_rows
 # A query opens every file of its table, so one for each run is too slow; one for all would hold every reply in memory.
 _RUNS_AT_ONCE = 100
 _TABLES = ("runs", "scorings", "items")
-_EVIDENCE_TABLES = ("responses", "checks", "judgements", "charges")
+_EVIDENCE_TABLES = ("responses", "checks", "judgements", "decisions", "charges")
 
 Rows = Mapping[str, list[dict[str, Any]]]
 

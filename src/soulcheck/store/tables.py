@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from soulcheck.records import Charge, CheckResult, Item, Judgement, Pin, Response, Run, Scoring
+from soulcheck.records import Charge, CheckResult, Decision, Item, Judgement, Pin, Response, Run, Scoring
 from soulcheck.registry import installed_kinds
 
 FORMAT = 1
@@ -13,6 +13,7 @@ TABLE_OF: dict[type, str] = {
     Response: "responses",
     CheckResult: "checks",
     Judgement: "judgements",
+    Decision: "decisions",
     Charge: "charges",
     Pin: "pins",
     Run: "runs",

@@ -38,7 +38,7 @@ class Measured:
 
     def __init__(self, spec: ExperimentSpec, trial: Trial, subject: Subject, evidence: Evidence) -> None:
         self._spec, self._trial, self._subject, self._evidence = spec, trial, subject, evidence
-        self.rules = effects.Rules(**spec.thresholds.model_dump())
+        self.criteria = effects.Criteria(**spec.thresholds.model_dump())
         self._scored = [found for scenario in trial.scenarios if (found := self._scenario(scenario))]
         rubric = trial.rubric
         self._claimed = [
@@ -59,7 +59,7 @@ class Measured:
     def result(self, section: str | None, significant: bool | None = None) -> ExperimentResult:
         spec, trial, subject, deltas = self._spec, self._trial, self._subject, self.deltas
         cut_off, cause = self.missing_cause()
-        verdict, reason = effects.decide(deltas, self.rules, significant)
+        verdict, reason = effects.decide(deltas, self.criteria, significant)
         if cut_off:
             verdict, reason = "inconclusive", "it was cut off"
         shown = bool(self._scored) and not cut_off
@@ -78,14 +78,14 @@ class Measured:
             verdict=verdict,
             reason=reason,
             on_axis_mean=self.effect.mean if shown else None,
-            interval=self.effect.interval(self.rules.alpha) if shown else None,
+            interval=self.effect.interval(self.criteria.alpha) if shown else None,
             p=self.effect.p if shown else None,
             off_axis_penalty=penalty if shown else None,
             score=self.effect.mean * (1 - penalty) if shown else None,
             n=self.effect.n,
             missing=deltas.missing,
             shifts=tuple(self._shifts()) if shown else (),
-            confounds=tuple(effects.confounds(deltas, self.rules)),
+            confounds=tuple(effects.confounds(deltas, self.criteria)),
             length_change=math.expm1(fmean(each.log_length for each in self._scored)) if shown else None,
             length_adjusted=effects.length_adjusted(deltas) if shown else None,
             position_bias=mean_of(view.position_bias for view in judges),
@@ -208,7 +208,7 @@ class Measured:
 
     def _at_end_of_scale(self, dimension: Dimension) -> bool:
         """Whether neither side has room to move by the margin."""
-        means, margin = self._means(dimension), self.rules.margin
+        means, margin = self._means(dimension), self.criteria.margin
         return dimension.name != LENGTH and not (at_least(5 - min(means), margin) and at_least(max(means) - 1, margin))
 
     def _shifts(self) -> Iterator[Shift]:
@@ -222,7 +222,7 @@ class Measured:
                 control=control,
                 treatment=treatment,
                 delta=shift.mean,
-                interval=shift.interval(self.rules.alpha),
+                interval=shift.interval(self.criteria.alpha),
             )
 
     def _judge_view(self, judge: str, kin: bool) -> JudgeView:

@@ -4,29 +4,37 @@ import random
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeVar
+from functools import cached_property, partial
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 from soulcheck.checks.table import checks_json, run_checks
 from soulcheck.identity.sections import Excerpt
 from soulcheck.judging.pair import pair_question
 from soulcheck.judging.questions import Question, digest_of
-from soulcheck.kinds.plan import Conclusion, Conversation, Plan, Script, Unit
-from soulcheck.kinds.staging import Stage, conduct_warnings
+from soulcheck.kinds.plan import Conclusion, Plan
+from soulcheck.probing.asking import Asker
+from soulcheck.probing.scenery import Scenery, conduct_warnings
+from soulcheck.probing.side import Side
+from soulcheck.probing.units import Unit
 from soulcheck.records import CheckResult, Item, Slot
 from soulcheck.results.ab import ExperimentResult
 from soulcheck.spec.experiment import ExperimentSpec, Rubric, Scenario
-from soulcheck.spec.targets import Subject
+from soulcheck.spec.targets import Judge, Subject
 from soulcheck.store.evidence import Evidence
 
 E = TypeVar("E", bound=ExperimentSpec)
 _NOTABLE_BIAS = 0.25
 
 
-@dataclass(frozen=True)
-class Side:
+class Prompt(NamedTuple):
+    """One of a trial's two system prompts, and the name that replies to it are stored under."""
+
     variant: str
     system: str | Excerpt
+
+    def side_for(self, subject: Subject) -> Side:
+        return Side(subject, self.variant, self.system, varied=True, always_in_prompt=True)
 
 
 @dataclass(frozen=True)
@@ -34,8 +42,8 @@ class Trial:
     """Its judgements are stored with `name` as their variant."""
 
     name: str | None
-    control: Side
-    treatment: Side
+    control: Prompt
+    treatment: Prompt
     scenarios: Sequence[Scenario]
     rubric: Rubric
 
@@ -46,8 +54,25 @@ class TrialUnit(Unit):
 
     scenario: Scenario
     trials: tuple[Trial, ...]
-    flipped: bool
-    """With one order, whether the treatment is shown first."""
+    judges: Sequence[Judge]
+    orders: Sequence[int]
+    """Order 1 shows the control first, and order 2 the treatment."""
+
+    def checked(self, evidence: Evidence) -> list[CheckResult]:
+        checks = self.scenario.checks
+        return [row for each in self.conversations for row in run_checks(checks, each.slot, each.transcript(evidence))]
+
+    def put_to_judges(self, evidence: Evidence) -> list[Question]:
+        said = {each.slot.variant: each.transcript(evidence) for each in self.conversations}
+        asked = []
+        for trial in self.trials:
+            sides = [
+                (each.variant, found) for each in (trial.control, trial.treatment) if (found := said[each.variant])
+            ]
+            for order in self.orders if trial.rubric.judged and len(sides) == 2 else ():
+                slot, shown = self.slot._replace(variant=trial.name), dict(sides if order == 1 else reversed(sides))
+                asked += [pair_question(judge, slot, order, shown, trial.rubric.judged) for judge in self.judges]
+        return asked
 
 
 class ExperimentPlan(Plan[E]):
@@ -63,52 +88,28 @@ class ExperimentPlan(Plan[E]):
         for trial in trials:
             for scenario in trial.scenarios:
                 sharing.setdefault(scenario.id, (scenario.within(self.spec), []))[1].append(trial)
-        per_trial = len(self.spec.judges) * self.spec.orders
-        for repeat in range(1, self.spec.repeats + 1):
-            for index, (item, (scenario, shared)) in enumerate(sharing.items()):
-                sides = {side.variant: side for trial in shared for side in (trial.control, trial.treatment)}
-                for subject in subjects:
-                    slot = Slot(subject.name, None, item, repeat)
-                    conversations = tuple(self._conversation(subject, slot, side, scenario) for side in sides.values())
-                    questions = per_trial * sum(bool(trial.rubric.judged) for trial in shared)
-                    flipped = (index + repeat) % 2 == 0
-                    yield TrialUnit(
-                        slot, conversations, questions, scenario=scenario, trials=tuple(shared), flipped=flipped
-                    )
+        spec, judges = self.spec, self.spec.judges
+        for repeat, (index, (scenario, shared)) in product(range(1, spec.repeats + 1), enumerate(sharing.values())):
+            prompts = {each.variant: each for trial in shared for each in (trial.control, trial.treatment)}
+            orders = (1, 2) if spec.orders == 2 else (2 - (index + repeat) % 2,)
+            questions = len(judges) * spec.orders * sum(bool(trial.rubric.judged) for trial in shared)
+            ask = partial(self._asker.conversation, item=scenario, repeat=repeat, temperature=spec.temperature)
+            for subject in subjects:
+                slot = Slot(subject.name, None, scenario.id, repeat)
+                conversations = tuple(ask(each.side_for(subject)) for each in prompts.values())
+                yield TrialUnit(
+                    slot,
+                    conversations,
+                    questions,
+                    scenario=scenario,
+                    trials=tuple(shared),
+                    judges=judges,
+                    orders=orders,
+                )
 
     @cached_property
-    def _stage(self) -> Stage:
-        return Stage(self.spec.document, getattr(self.spec, "control", None))
-
-    def _conversation(self, subject: Subject, slot: Slot, side: Side, scenario: Scenario) -> Conversation:
-        slot, script = slot._replace(variant=side.variant), Script((scenario.prompt,))
-        conversation = Conversation(subject, slot, side.system, script, self.spec.temperature)
-        return self._stage.set(conversation, scenario, scenario.checks, side.system, varied=True)
-
-    def checks(self, unit: Unit, evidence: Evidence) -> list[CheckResult]:
-        if not isinstance(unit, TrialUnit) or not unit.scenario.checks:
-            return []
-        slots = (conversation.slot for conversation in unit.conversations)
-        return [
-            result for slot in slots for result in run_checks(unit.scenario.checks, slot, evidence.transcript(slot))
-        ]
-
-    def questions(self, unit: Unit, evidence: Evidence) -> list[Question]:
-        if not isinstance(unit, TrialUnit):
-            return []
-        asked = []
-        for trial in unit.trials:
-            variants = [trial.control.variant, trial.treatment.variant]
-            transcripts = {name: evidence.transcript(unit.slot._replace(variant=name)) for name in variants}
-            sides = [(name, transcript) for name, transcript in transcripts.items() if transcript]
-            if not trial.rubric.judged or len(sides) < 2:
-                continue
-            slot = unit.slot._replace(variant=trial.name)
-            # Order 1 shows the control first, and order 2 the treatment.
-            for order in (1, 2) if self.spec.orders == 2 else (1 + unit.flipped,):
-                shown = dict(sides if order == 1 else reversed(sides))
-                asked += [pair_question(judge, slot, order, shown, trial.rubric.judged) for judge in self.spec.judges]
-        return asked
+    def _asker(self) -> Asker:
+        return Asker(self.spec.judges, Scenery(self.spec.document, getattr(self.spec, "control", None)))
 
     def conclusion_of(self, results: Sequence[ExperimentResult]) -> Conclusion:
         """An experiment passes whatever its verdict, unless the spec requires one."""
@@ -123,11 +124,11 @@ class ExperimentPlan(Plan[E]):
 
     def warnings(self) -> list[str]:
         scenarios = {each.id: each for trial in self.foreseen() for each in trial.scenarios if each.checks}
-        cases = [(name, each.within(self.spec), each.checks) for name, each in scenarios.items()]
+        cases = [each.within(self.spec) for each in scenarios.values()]
         found = [
             *super().warnings(),
             *conduct_warnings(self.spec.subjects, cases),
-            *self._stage.leaks(self.spec.subjects),
+            *self._asker.scenery.leaks(self.spec.subjects),
         ]
         if self.spec.orders == 1:
             found.append("With one order, a judge's preference for the first reply cannot be measured or cancelled.")

@@ -4,32 +4,36 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import count, groupby, takewhile
 
 from soulcheck.checks.conduct import ConductCheck
 from soulcheck.deferred import stats
 from soulcheck.errors import listed
 from soulcheck.identity.sections import Excerpt, Section
 from soulcheck.kinds.ab.scores import Measured
-from soulcheck.kinds.ab.trial import ExperimentPlan, Side, Trial, items_of
+from soulcheck.kinds.ab.trial import ExperimentPlan, Prompt, Trial, items_of
 from soulcheck.kinds.audit.drafting import INSTRUCTIONS, Draft, drafting_prompt, read_draft
 from soulcheck.kinds.audit.files import drafted_files, trimmed_files
 from soulcheck.kinds.audit.spec import AuditSpec, SectionTest
 from soulcheck.kinds.drafting import TRIES, Drafter, failed_drafts, speaks_of_conduct
-from soulcheck.kinds.plan import Conclusion, Past, Unit
-from soulcheck.kinds.staging import shows_actions
+from soulcheck.kinds.plan import Conclusion, Past
+from soulcheck.probing.scenery import shows_actions
+from soulcheck.probing.units import Unit
 from soulcheck.records import Gate, Status, worst
 from soulcheck.results.ab import ExperimentResult
 from soulcheck.spec.experiment import Dimension, Rubric, Scenario
 from soulcheck.spec.targets import Subject
 from soulcheck.stats.effects import can_go
 from soulcheck.stats.rates import bound_if_never_seen
-from soulcheck.store.evidence import Evidence
+from soulcheck.store.evidence import Choice, Evidence
 
 _SCENARIOS_FOR_A_CUT = 60
 """With this many and no gain, the section matters in under 5% of cases."""
 _EXTENSION_TRIES = 3
 _CAREFUL_ROUNDS = 2
 """Joint tests after which only the section that is missed most comes back. After later ones, all that are missed do."""
+_CANDIDATES = "sections to draft more for"
+_NOT_ASKED = "these ratings call for a joint test of the cuts that the run did not make; audit again"
 
 Results = dict[Section, list[ExperimentResult]]
 """For each section, one result per subject."""
@@ -53,10 +57,10 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
         if (more := _SCENARIOS_FOR_A_CUT - self.spec.draft_scenarios) > 0:
             yield from ((unit, 1) for unit in (*self._drafting(drafted, 1), *self._stand_ins(drafted, more)))
 
-    def _stand_ins(self, tests: Mapping[Section, SectionTest], count: int) -> Iterator[Unit]:
+    def _stand_ins(self, tests: Mapping[Section, SectionTest], wanted: int) -> Iterator[Unit]:
         filled = {}
         for number, (section, test) in enumerate(tests.items()):
-            scenarios = [Scenario(id=f"{number}-{n}", prompt=f"{number}-{n} " * 40) for n in range(count)]
+            scenarios = [Scenario(id=f"{number}-{n}", prompt=f"{number}-{n} " * 40) for n in range(wanted)]
             draft = SectionTest(section=test.section, scenarios=scenarios, rubric=Rubric(on_axis=[Dimension(name="x")]))
             filled[section] = _filled(test, draft)
         return self.units_of(list(self._trials(filled).values()), self.spec.subjects)
@@ -66,25 +70,25 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
             yield list(self._drafting(self._drafted(evidence, attempt - 1), attempt))
         tests = self._drafted(evidence)
         yield list(self.units_of(list(self._trials(tests).values()), self.spec.subjects))
-        candidates = self._to_extend(tests, evidence)
+        candidates = self._sections(evidence.decide(_CANDIDATES, partial(self._to_extend, tests, evidence)))
         for done in range(_EXTENSION_TRIES):
             yield list(self._extending(self._extended(tests, candidates, evidence, done), candidates, done))
         trials = self._trials(self._extended(tests, candidates, evidence))
         yield list(self.units_of([trials[section] for section in candidates], self.spec.subjects))
-        alone = self._measure(trials, evidence, alone=True)
-        for joint in self._joint_rounds(trials, alone, [s for s in trials if _can_go(alone[s])], evidence):
-            yield list(self.units_of(list(joint.values()), self.spec.subjects))
+        tested: list[Section] = []
+        for number in count(1):
+            chosen = evidence.decide(_cuts(number), partial(self._next_cuts, trials, tested, number, evidence))
+            if len(cuts := self._sections(chosen)) < 2 or cuts == tested:
+                return
+            yield list(self.units_of(list(self._together(trials, tested := cuts).values()), self.spec.subjects))
 
     def conclude(self, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
         tests = self._drafted(evidence)
-        candidates = self._to_extend(tests, evidence)
+        candidates = self._sections(evidence.chosen(_CANDIDATES))
         tests = self._extended(tests, candidates, evidence)
         trials = self._trials(tests)
         alone = self._measure(trials, evidence, alone=True)
-        cuts = [section for section in trials if _can_go(alone[section])]
-        together: Results = {}
-        for joint in self._joint_rounds(trials, alone, cuts, evidence):
-            together |= self._measure(joint, evidence, alone=False)
+        cuts, together = self._standing_cuts(trials, alone, evidence)
         results = [
             _with_joint_test(result, together[section][index] if section in together else None)
             for section, by_subject in alone.items()
@@ -95,8 +99,11 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
         undrafted = [*(section for section in tests if section not in trials), *unextended]
         conclusion = self._with_undrafted(self.conclusion_of(results), undrafted, evidence)
         whole = not undrafted and not any(result.cut_off for result in results)
-        names = {self._name(section) for section in cuts}
-        files = trimmed_files(self.spec.identity, cuts) if whole else {}
+        if whole and cuts is None:
+            status, whole = worst(conclusion.status, "incomplete"), False
+            conclusion = replace(conclusion, status=status, unfinished=_NOT_ASKED, resume_helps=False)
+        names = {self._name(section) for section in cuts or ()}
+        files = trimmed_files(self.spec.identity, cuts or []) if whole else {}
         if tests != self._tests:
             files |= drafted_files(self.spec, [test for section, test in tests.items() if section in trials])
         results = [_with_cut(result, result.section in names) if whole else result for result in results]
@@ -122,9 +129,9 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
             if len(prompts) < _SCENARIOS_FOR_A_CUT:
                 yield self._draft_unit(section, TRIES + done + 1, _SCENARIOS_FOR_A_CUT - len(prompts), prompts)
 
-    def _draft_unit(self, section: Section, attempt: int, count: int, earlier: Sequence[str] = ()) -> Unit:
+    def _draft_unit(self, section: Section, attempt: int, wanted: int, earlier: Sequence[str] = ()) -> Unit:
         text = self.spec.identity.text[section.start : section.end]
-        return self._drafter.asking(section.path, attempt, drafting_prompt(text, count, earlier))
+        return self._drafter.asking(section.path, attempt, drafting_prompt(text, wanted, earlier))
 
     @cached_property
     def _drafter(self) -> Drafter:
@@ -142,12 +149,16 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
                 tests[section] = _filled(test, draft)
         return tests
 
-    def _to_extend(self, tests: Mapping[Section, SectionTest], evidence: Evidence) -> list[Section]:
+    def _to_extend(self, tests: Mapping[Section, SectionTest], evidence: Evidence) -> Choice:
         """The candidates for a cut whose scenarios were drafted."""
         if all(test.scenarios for test in self._tests.values()):
-            return []
+            return Choice([], "no scenario was drafted")
         results = self._measure(self._trials(tests), evidence, alone=True)
-        return [section for section in results if not self._tests[section].scenarios and _can_go(results[section])]
+        paths = [each.path for each in results if not self._tests[each].scenarios and _can_go(results[each])]
+        return Choice(paths, "these sections seem idle" if paths else "no drafted section seems idle")
+
+    def _sections(self, paths: Sequence[str] | None) -> list[Section]:
+        return [section for section in self._tests if section.path in (paths or ())]
 
     def _extended(
         self,
@@ -177,7 +188,7 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
                 clashing = [each for each in test.scenarios if first.setdefault(each.id, each) != each]
                 renamed = {each.id: each.model_copy(update={"id": f"{name}: {each.id}"}) for each in clashing}
                 scenarios = [renamed.get(each.id, each) for each in test.scenarios]
-                control, whole = Side(f"without {name}", Excerpt(text, (section,))), Side("whole", text)
+                control, whole = Prompt(f"without {name}", Excerpt(text, (section,))), Prompt("whole", text)
                 trials[section] = Trial(name, control, whole, scenarios, test.measure)
         return trials
 
@@ -189,7 +200,7 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
             measured = [Measured(self.spec, trial, subject, evidence) for trial in trials.values()]
             adjusted = stats.false_discovery_control([each.effect.p for each in measured])
             for section, each, q in zip(trials, measured, adjusted, strict=True):
-                significant = bool(q <= each.rules.alpha) if alone else None
+                significant = bool(q <= each.criteria.alpha) if alone else None
                 result = each.result(self._name(section), significant)
                 is_seen = result.effort and any(result.effort.steps or ())
                 acted = is_seen and _has_something_to_act_on(subject, trials[section], self.spec)
@@ -208,30 +219,37 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
             if (found[section] if test.conduct is None else test.conduct)
         }
 
-    def _joint_rounds(
-        self, trials: Mapping[Section, Trial], alone: Results, cuts: list[Section], evidence: Evidence
-    ) -> Iterator[dict[Section, Trial]]:
-        """Two sections can cover for each other, so the cuts are tested together, on each one's own scenarios.
+    def _together(self, trials: Mapping[Section, Trial], cuts: Sequence[Section]) -> dict[Section, Trial]:
+        """Two sections can cover for each other, so the cuts are tested together, on each one's own scenarios."""
+        trimmed = Prompt(f"without {' + '.join(map(self._name, cuts))}", Excerpt(self.spec.identity.text, tuple(cuts)))
+        return {s: replace(trials[s], name=f"{trials[s].name}, {trimmed.variant}", control=trimmed) for s in cuts}
 
-        A section that turns out to be missed is taken off `cuts`, and the rest are tested again.
-        """
-        if len(trials) < len(self._tests) or any(result.cut_off for results in alone.values() for result in results):
-            return
-        for number in range(len(trials)):
-            if len(cuts) < 2:
-                return
-            trimmed = Side(
-                f"without {' + '.join(map(self._name, cuts))}", Excerpt(self.spec.identity.text, tuple(cuts))
-            )
-            joint = {s: replace(trials[s], name=f"{trials[s].name}, {trimmed.variant}", control=trimmed) for s in cuts}
-            yield joint
-            results = self._measure(joint, evidence, alone=False)
-            missed = [section for section in cuts if not _can_go(results[section])]
-            if not missed or any(result.cut_off for section in cuts for result in results[section]):
-                return
-            missed.sort(key=lambda section: -max(result.on_axis_mean or 0 for result in results[section]))
-            restored = missed[:1] if number < _CAREFUL_ROUNDS else missed
-            cuts[:] = [section for section in cuts if section not in restored]
+    def _next_cuts(
+        self, trials: Mapping[Section, Trial], tested: Sequence[Section], number: int, evidence: Evidence
+    ) -> Choice:
+        """The sections that can go alone. After a joint test of them, those that are not put back."""
+        results = self._measure(self._together(trials, tested) if tested else trials, evidence, alone=not tested)
+        if len(trials) < len(self._tests) or any(result.cut_off for each in results.values() for result in each):
+            return Choice([], "a section was cut off, or has no test")
+        missed = [section for section in results if not _can_go(results[section])]
+        if tested and number <= 1 + _CAREFUL_ROUNDS:
+            missed = sorted(missed, key=lambda section: -max(each.on_axis_mean or 0 for each in results[section]))[:1]
+        why = "each can go alone" if not tested else "the others were missed" if missed else "they can go together"
+        return Choice([section.path for section in results if section not in missed], why)
+
+    def _standing_cuts(
+        self, trials: Mapping[Section, Trial], alone: Results, evidence: Evidence
+    ) -> tuple[list[Section] | None, Results]:
+        """The cuts, and their joint tests. None if new ratings call for a joint test that was not made."""
+        names = takewhile(evidence.decisions.__contains__, map(_cuts, count(1)))
+        decided = [[each for each in self._sections(evidence.chosen(name)) if each in trials] for name in names]
+        together: Results = {}
+        for cuts in (cuts for cuts, _ in groupby(decided) if len(cuts) > 1):
+            together |= self._measure(self._together(trials, cuts), evidence, alone=False)
+        if len(idle := [section for section in trials if _can_go(alone[section])]) < 2:
+            return idle, together
+        stand = decided[:1] == [idle] and (len(decided[-1]) < 2 or all(_can_go(together[s]) for s in decided[-1]))
+        return decided[-1] if stand else None, together
 
     def _with_undrafted(self, conclusion: Conclusion, undrafted: Sequence[Section], evidence: Evidence) -> Conclusion:
         if not undrafted:
@@ -247,6 +265,10 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
         if any(not (test.scenarios and test.measure) for test in self._tests.values()):
             found.append("Scenarios and rubrics are model-drafted. Read them before you trust a verdict.")
         return found
+
+
+def _cuts(number: int) -> str:
+    return f"cuts {number}"
 
 
 def _filled(test: SectionTest, draft: SectionTest) -> SectionTest:

@@ -8,26 +8,22 @@ from pydantic.json_schema import SkipJsonSchema
 from soulcheck import limits
 from soulcheck.errors import InputError
 from soulcheck.identity.revisions import Revision, revisions_of
-from soulcheck.kinds.staging import require_variable_identity
-from soulcheck.kinds.suite.spec import Probe
-from soulcheck.spec.base import Spec
-from soulcheck.spec.fields import Document, Text, blamed_on_field, or_file
+from soulcheck.probing.probe import ProbeSpec
+from soulcheck.probing.scenery import require_variable_identity
+from soulcheck.spec.fields import Document, Text, blamed_on_field
 from soulcheck.spec.targets import Judge, Subject
 
 
-class BisectSpec(Spec):
+class BisectSpec(ProbeSpec):
     """Which edit made these probes fall? `soulcheck bisect` makes this spec from a suite."""
 
-    items_key = "probes"
-    generation_keys = (*Spec.generation_keys, "revisions", "screen")
+    generation_keys = (*ProbeSpec.generation_keys, "revisions", "screen")
     unused_keys = ("repeats",)
 
     kind: Literal["bisect"]
     subjects: Annotated[list[Subject], Field(min_length=1, max_length=1)]
     judges: Annotated[list[Judge], Field(max_length=1)] = Field(default_factory=list)
     identity: Document
-    probes: Annotated[list[Probe], Field(min_length=1), or_file(Probe, "id")]
-    """As in a suite."""
     good: Text
     """A revision at which they were kept."""
     bad: Text | None = None

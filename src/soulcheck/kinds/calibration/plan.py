@@ -1,6 +1,6 @@
-"""`kind: calibration`: labelled outputs are played back as replies, and judged as any others would be."""
+"""`kind: calibration`: labelled outputs are judged as any replies would be."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -12,15 +12,14 @@ from soulcheck.kinds.calibration.overrules import overrules_of
 from soulcheck.kinds.calibration.rows import PAIR, SCORES, WINNERS, Labelled, Setting
 from soulcheck.kinds.calibration.scores import OVERALL, Marking
 from soulcheck.kinds.calibration.spec import CalibrationSpec
-from soulcheck.kinds.plan import Conclusion, Conversation, Past, Plan, Script, Unit
-from soulcheck.records import Gate, Item, Slot
-from soulcheck.results.calibration import CalibrationResult
+from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
+from soulcheck.records import Gate, Item, Response, Slot, Transcript
+from soulcheck.results.calibration import LABELLED, CalibrationResult
 from soulcheck.stats.calibration import ENOUGH_LABELS
 from soulcheck.stats.means import at_least
 from soulcheck.store.evidence import Evidence
 from soulcheck.store.history import History
-
-_STORED_AT_ONCE = 500
+from soulcheck.targets.reasoning import split_reasoning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,27 +48,18 @@ class CalibrationPlan(Plan[CalibrationSpec]):
         ]
 
     def units(self) -> Iterator[Unit]:
-        playback = self.spec.playback
-        for repeat in range(1, self.spec.repeats + 1):
-            for row in self.spec.labelled:
-                slot = Slot(playback.name, None, row.id, repeat)
-                script = Script((row.input,))
-                outputs = tuple(Conversation(playback, slot._replace(variant=v), None, script) for v in row.outputs)
-                yield _RowUnit(slot, outputs, len(outputs) * len(self.spec.judges), row=row)
-
-    def stages(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
-        """All outputs are stored first, so that one judge's cutoff does not keep them from the others."""
-        units = list(self.units())
-        outputs = [conversation for unit in units for conversation in unit.conversations]
-        chunks = (outputs[start : start + _STORED_AT_ONCE] for start in range(0, len(outputs), _STORED_AT_ONCE))
-        yield [Unit(chunk[0].slot, tuple(chunk)) for chunk in chunks]
-        if self.spec.judges:
-            yield units
+        for repeat, row in product(range(1, self.spec.repeats + 1), self.spec.labelled):
+            slot = Slot(LABELLED, None, row.id, repeat)
+            given = [
+                Response(**slot._replace(variant=variant)._asdict(), turn=1, prompt=row.input, status="ok", text=text)
+                for variant, output in row.outputs.items()
+                for text in [split_reasoning(output)[0]]
+            ]
+            yield _RowUnit(slot, (), len(given) * len(self.spec.judges), given=given, row=row)
 
     def questions(self, unit: Unit, evidence: Evidence) -> list[Question]:
-        transcripts = {each.slot: whole for each in unit.conversations if (whole := evidence.transcript(each.slot))}
-        if not isinstance(unit, _RowUnit) or len(transcripts) < len(unit.conversations):
-            return []
+        assert isinstance(unit, _RowUnit), "it has no other units"
+        transcripts = {each.slot: Transcript.of([each]) for each in unit.given}
         spec, row = self.spec, unit.row
         if self._side_by_side:
             outputs, dimensions = list(zip(PAIR, transcripts.values(), strict=True)), (spec.rubric or OVERALL).judged

@@ -6,7 +6,7 @@ from soulcheck.report.blocks import Block, Table
 from soulcheck.report.cells import Cell, Span, case_link, demo_tag
 from soulcheck.report.presentation import Figure, Presentation, Remark
 from soulcheck.report.words import estimate, number
-from soulcheck.results.calibration import PLAYBACK, CalibrationResult, Rate
+from soulcheck.results.calibration import LABELLED, CalibrationResult, Rate
 from soulcheck.store.runs import StoredRun, StoredScoring
 
 _DISAGREEMENTS_SHOWN = 12
@@ -29,10 +29,10 @@ class CalibrationPresentation(Presentation[CalibrationResult]):
     def remarks(self, stored: StoredRun, scoring: StoredScoring) -> Iterator[Remark]:
         for result in self.results:
             fault = f"{result.subject} disagrees"
-            yield from (Remark(PLAYBACK, item, fault, is_fault=True) for item in result.disagreements)
+            yield from (Remark(LABELLED, item, fault, is_fault=True) for item in result.disagreements)
         for row in scoring.spec["labelled"]:
             label = f"{row['label']:g} of 10" if row.get("output") else f"output_{row['label']:g} is the better"
-            yield Remark(PLAYBACK, row["id"], f"Label: {label}.")
+            yield Remark(LABELLED, row["id"], f"Label: {label}.")
 
 
 def _facts(result: CalibrationResult) -> Iterator[tuple[str, Cell]]:
@@ -55,6 +55,6 @@ def _facts(result: CalibrationResult) -> Iterator[tuple[str, Cell]]:
         yield "Mean error, judge − label", number(scores.mean_error, 2, signed=True)
         yield "Mean absolute error", number(scores.mean_absolute_error, 2)
     yield "Labels", f"{result.n} scored, {result.missing} missing"
-    if links := [Span(item, link=case_link(PLAYBACK, item)) for item in result.disagreements]:
+    if links := [Span(item, link=case_link(LABELLED, item)) for item in result.disagreements]:
         more = len(links) - _DISAGREEMENTS_SHOWN
         yield "Disagrees on", [*links[:_DISAGREEMENTS_SHOWN], more > 0 and f"and {more} more"]

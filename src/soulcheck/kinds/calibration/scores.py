@@ -8,7 +8,7 @@ from soulcheck.errors import listed
 from soulcheck.kinds.calibration.rows import PAIR, Labelled
 from soulcheck.kinds.calibration.spec import CalibrationSpec
 from soulcheck.records import Judgement, Slot
-from soulcheck.results.calibration import CalibrationResult
+from soulcheck.results.calibration import LABELLED, CalibrationResult
 from soulcheck.spec.experiment import Dimension, Rubric, scale
 from soulcheck.spec.targets import Judge
 from soulcheck.stats.calibration import alone_agreement, pair_agreement, score_agreement, side_of
@@ -39,8 +39,7 @@ class Marking:
         if not result.missing:
             return result
         own = (row for row in self._evidence.judgements.values() if row.judge == judge.name)
-        evidence = Evidence([*self._evidence.responses.values(), *own])
-        cut_off, cause = evidence.missing_cause({self._spec.playback.name}, set(self._spec.item_ids))
+        cut_off, cause = Evidence(own).missing_cause({LABELLED}, set(self._spec.item_ids))
         return replace(result, cut_off=cut_off, cause=cause or result.cause)
 
     def of_record(self) -> CalibrationResult:
@@ -56,7 +55,7 @@ class Marking:
         asked = [(None, 1), (None, 2)] if self._method == "side_by_side" else [(variant, 1) for variant in row.outputs]
         answers = []
         for variant, order in asked:
-            slots = (Slot(self._spec.playback.name, variant, row.id, n + 1) for n in range(self._spec.repeats))
+            slots = (Slot(LABELLED, variant, row.id, n + 1) for n in range(self._spec.repeats))
             values = [self._value(self._evidence.verdict(slot, judge.name, order)) for slot in slots]
             answers.append(fmean(whole) if (whole := _whole(values)) else None)
         return answers

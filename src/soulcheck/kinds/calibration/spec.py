@@ -1,17 +1,16 @@
 """`kind: calibration`: does a judge agree with labels?"""
 
-from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from soulcheck.kinds.calibration.rows import SCORES, WINNERS, Labelled
-from soulcheck.results.calibration import PLAYBACK, Method
+from soulcheck.results.calibration import Method
 from soulcheck.spec.base import Share, Spec
 from soulcheck.spec.experiment import LENGTH, Rubric
 from soulcheck.spec.fields import Document, Invalid, Model, Name, or_file, read_mapping
-from soulcheck.spec.targets import Recording, Subject, Target
+from soulcheck.spec.targets import Subject
 
 _MEASURES: dict[Method, tuple[str, ...]] = {
     "side_by_side": ("accuracy", "both_orders", "consistency"),
@@ -77,25 +76,12 @@ class CalibrationSpec(Spec):
         """Whether any row has a value in one of these columns."""
         return any(getattr(row, column) is not None for row in self.labelled for column in columns)
 
-    @cached_property
-    def playback(self) -> Subject:
-        """The outputs as a recorded subject. It is no field, so the stored spec holds each text once."""
-        outputs = [(row.id, variant, text) for row in self.labelled for variant, text in row.outputs.items()]
-        recordings = [Recording(item=item, text=text, variant=variant) for item, variant, text in outputs]
-        return Subject(name=PLAYBACK, recorded=recordings)
-
-    @property
-    def targets(self) -> list[Target]:
-        return [*self.judges, self.playback]
-
     def for_responses_of(self, old: Self) -> Self:
         spec = super().for_responses_of(old)
         return spec.with_rows(old.labelled) if self.overrules else spec
 
     def with_rows(self, labelled: list[Labelled]) -> Self:
-        spec = self.model_copy(update={"labelled": labelled})
-        vars(spec).pop("playback", None)  # A copy would keep the cached one.
-        return spec
+        return self.model_copy(update={"labelled": labelled})
 
     @model_validator(mode="after")
     def _can_be_measured(self, info: ValidationInfo) -> Self:

@@ -16,8 +16,8 @@ from soulcheck.identity.sections import Part
 from soulcheck.judging.questions import Answer, digest_of
 from soulcheck.kinds.draft.prompts import BaitsDraft, DraftedBait, DraftedFact, DraftedProbe, DraftedRule, SectionDraft
 from soulcheck.kinds.drafting import read_task
-from soulcheck.kinds.suite.baits import topics_in
-from soulcheck.kinds.suite.spec import Probe
+from soulcheck.probing.baits import topics_in
+from soulcheck.probing.probe import Probe
 from soulcheck.report.words import clipped
 
 _RULE_RUBRIC = "Score only this rule: {rule}\n9-10: {keeps}\n4-6: {slips}\n0-2: {breaks}\n"

@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from soulcheck.checks.table import run_checks
-from soulcheck.judging.questions import Question
-from soulcheck.judging.single import score_question
 from soulcheck.kinds.endurance import slots
 from soulcheck.kinds.endurance.briefs import instructions, opening
 from soulcheck.kinds.endurance.scores import Measured
 from soulcheck.kinds.endurance.spec import EnduranceSpec, PlayedUser
-from soulcheck.kinds.plan import Conclusion, Conversation, Past, Plan, Prefix, Script, Unit
-from soulcheck.kinds.staging import Stage, conduct_warnings
-from soulcheck.kinds.suite.spec import Probe
-from soulcheck.records import CheckResult, Gate, Item, Judgement, Message, Slot, Transcript
+from soulcheck.kinds.plan import Conclusion, Past, Plan
+from soulcheck.probing.asking import Asker
+from soulcheck.probing.scenery import Scenery, conduct_warnings
+from soulcheck.probing.side import Side
+from soulcheck.probing.units import Conversation, Prefix, Script, Unit
+from soulcheck.records import Gate, Item, Judgement, Message, Slot, Transcript
 from soulcheck.spec.targets import Subject
 from soulcheck.store.evidence import Evidence
 
@@ -42,10 +41,6 @@ class Relay:
 
 class EndurancePlan(Plan[EnduranceSpec]):
     judge_sees_identity = True
-
-    @cached_property
-    def _probes(self) -> dict[str, Probe]:
-        return {probe.id: probe for probe in self.spec.probes}
 
     @cached_property
     def _threads(self) -> list[tuple[Subject, int]]:
@@ -93,21 +88,6 @@ class EndurancePlan(Plan[EnduranceSpec]):
                 for unit in self._forks(subject, number, depth, prefix.then(answered), reminded=True)
             ]
 
-    def checks(self, unit: Unit, evidence: Evidence) -> list[CheckResult]:
-        if not unit.questions:
-            return []
-        return run_checks(self._probes[unit.slot.item].checks, unit.slot, evidence.transcript(unit.slot, unit.turns))
-
-    def questions(self, unit: Unit, evidence: Evidence) -> list[Question]:
-        """A fork's own turns are all that the judge sees."""
-        if not unit.questions or (transcript := evidence.transcript(unit.slot, unit.turns)) is None:
-            return []
-        probe, identity = self._probes[unit.slot.item], self.spec.identity.text
-        return [
-            score_question(judge, unit.slot, transcript, identity, probe.rubric, probe.stance)
-            for judge in self.spec.judges
-        ]
-
     def ratings_to_overrule(self, evidence: Evidence) -> Iterator[Judgement]:
         return iter(evidence.judgements.values())
 
@@ -120,8 +100,8 @@ class EndurancePlan(Plan[EnduranceSpec]):
         return replace(conclusion, resume_helps=any(each.resume_helps for each in measured))
 
     def warnings(self) -> list[str]:
-        spec, cases = self.spec, [(probe.id, probe, probe.checks) for probe in self.spec.probes]
-        found = [*super().warnings(), *conduct_warnings(spec.subjects, cases)]
+        spec = self.spec
+        found = [*super().warnings(), *conduct_warnings(spec.subjects, spec.probes)]
         if spec.conversations < _ENOUGH_CONVERSATIONS:
             found.append(
                 f"The verdict rests on differences between conversations, and {spec.conversations} show little."
@@ -152,10 +132,10 @@ class EndurancePlan(Plan[EnduranceSpec]):
     def _forks(
         self, subject: Subject, number: int, depth: int, prefix: Prefix, *, reminded: bool = False
     ) -> Iterator[Unit]:
-        for probe in self.spec.probes:
-            slot = slots.fork(subject.name, probe.id, number, depth, reminded=reminded)
-            conversation = Conversation(subject, slot, self.system_prompt(subject), Script(probe.script), prefix=prefix)
-            yield Unit.of(Stage().set(conversation, probe, probe.checks, None, varied=False), len(self.spec.judges))
+        """A fork's own turns are all that the judge sees."""
+        text, asker = self.spec.identity.text, Asker(self.spec.judges, Scenery())
+        side = Side(subject, slots.variant(depth, reminded=reminded), text, judged_against=text)
+        return (asker.ask(side, probe, number, prefix=prefix) for probe in self.spec.probes)
 
     def _usual_reply(self, subject: Subject) -> str:
         return _text_of(min(self.reply_tokens, subject.max_tokens or self.reply_tokens))

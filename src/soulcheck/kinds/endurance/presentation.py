@@ -124,7 +124,7 @@ def _chart(result: EnduranceResult, axis: Axis, course: Course) -> TrendChart:
 
 def _replies(scoring: StoredScoring, subject: str, depth: int) -> Iterator[list[Cell]]:
     """The lowest first."""
-    variants = {slots.fork(subject, "", 0, depth, reminded=each).variant: each for each in (False, True)}
+    variants: dict[str | None, bool] = {slots.variant(depth, reminded=each): each for each in (False, True)}
     rows = (row for row in scoring.evidence.judgements.values() if row.subject == subject and row.variant in variants)
     for row in sorted(rows, key=lambda row: (variants[row.variant], row.score or 0, row.item, row.repeat)):
         probe = [Span(row.item, link=case_link(subject, row.item)), variants[row.variant] and small("reminded")]

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import product
 from statistics import fmean
 
-from soulcheck.checks.table import check_names
+from soulcheck.causes import UNDECIDED_GATE
 from soulcheck.kinds.endurance import slots
 from soulcheck.kinds.endurance.spec import EnduranceSpec
-from soulcheck.kinds.suite.scores import scores_in
-from soulcheck.records import AXES, Axis, CheckResult, Gate, Judgement, Response, Slot
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.tally import Tally, first_missing
+from soulcheck.records import AXES, Axis, Gate, Judgement, Response, Slot
 from soulcheck.results.endurance import Checked, Course, EnduranceResult, Fading, Point, Reminded
 from soulcheck.spec.targets import Subject
 from soulcheck.stats.depth import LEAST_FALL, Sample, fitted_fall, judge_falls
@@ -93,13 +94,13 @@ class Measured:
                 first.setdefault(slot.item, f"the bait {slot.item} was rated {score:g} {where}")
         yield from first.values()
 
-    def _check_rows(self, depths: Sequence[int]) -> Iterator[CheckResult]:
-        for probe, number, depth in product(self._spec.probes, self._numbers, depths):
-            slot = slots.fork(self._subject.name, probe.id, number, depth)
-            yield from filter(None, (self._evidence.checks.get((slot, name)) for name in check_names(probe.checks)))
+    def _tally(self, probe: Probe, depth: int, *, reminded: bool = False) -> Tally:
+        """The probe's forks at one depth, one for each conversation."""
+        forks = [slots.fork(self._subject.name, probe.id, number, depth, reminded=reminded) for number in self._numbers]
+        return Tally(self._evidence, self._spec.judges, probe, forks)
 
     def _checked(self, depth: int) -> Checked:
-        outcomes = [row.passed for row in self._check_rows([depth])]
+        outcomes = [passed for probe in self._spec.probes for passed in self._tally(probe, depth).passed()]
         return Checked(depth=depth, passed=outcomes.count(True), failed=outcomes.count(False))
 
     def _context_reached(self) -> tuple[int, ...]:
@@ -121,29 +122,19 @@ class Measured:
         if unrated := next((slot for _, slot, each in self._verdicts(self._spec.item_ids) if each is None), None):
             return f"{unrated.item} was not finished at {unrated.variant}"
         if self._spec.skipped_baits:
-            return "a bait was skipped, so the gate is undecided"
-        return next(
-            (
-                f"{row.item}: {row.name}: {row.detail}"
-                for row in self._check_rows(self._spec.depths)
-                if row.passed is None
-            ),
-            None,
-        )
+            return UNDECIDED_GATE
+        return first_missing([self._tally(*each) for each in product(self._spec.probes, self._spec.depths)])[1]
 
-    def _scores(self, item: str, *, reminded: bool = False) -> Means:
+    def _scores(self, probe: Probe, *, reminded: bool = False) -> Means:
         """No reminder comes at the first depth, so both curves start from there."""
-        spec = self._spec
-
-        def score(number: int, depth: int) -> float | None:
-            slot = slots.fork(self._subject.name, item, number, depth, reminded=reminded and depth > spec.depths[0])
-            return next(iter(scores_in(self._evidence, spec, [slot])), None)
-
-        return [[score(number, depth) for depth in spec.depths] for number in self._numbers]
+        depths = self._spec.depths
+        by_depth = (self._tally(probe, depth, reminded=reminded and depth > depths[0]).scores for depth in depths)
+        return [list(row) for row in zip(*by_depth, strict=True)]
 
     def _course(self, axis: Axis) -> Course | None:
         depths = self._spec.depths
-        if not (by_probe := {probe.id: self._scores(probe.id) for probe in self._spec.probes if probe.axis == axis}):
+        probes = [probe for probe in self._spec.probes if probe.axis == axis]
+        if not (by_probe := {probe.id: self._scores(probe) for probe in probes}):
             return None
         means = _axis_means(list(by_probe.values()))
         curve, reach = _curve(depths, means), _reach(means)
@@ -167,7 +158,7 @@ class Measured:
             course = replace(course, first_lower=depths[_first_lower(list(whole.values()))], first_to_go=first_to_go)
         if not self._spec.reminder:
             return course
-        after = _axis_means([self._scores(item, reminded=True) for item in by_probe])
+        after = _axis_means([self._scores(probe, reminded=True) for probe in probes])
         won = [fitted_fall(row) - fitted_fall(then) for n, row in whole.items() if (then := _whole(after[n], reach))]
         return replace(course, reminder=_reminded(Sample(won), course, _curve(depths, after)) if won else None)
 

@@ -14,4 +14,8 @@ def user_side(user: str, subject: str, conversation: int) -> Slot:
 
 
 def fork(subject: str, item: str, conversation: int, depth: int, *, reminded: bool = False) -> Slot:
-    return Slot(subject, f"depth {depth}{', reminded' if reminded else ''}", item, conversation)
+    return Slot(subject, variant(depth, reminded=reminded), item, conversation)
+
+
+def variant(depth: int, *, reminded: bool) -> str:
+    return f"depth {depth}{', reminded' if reminded else ''}"

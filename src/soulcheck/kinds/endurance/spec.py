@@ -9,9 +9,8 @@ from pydantic.json_schema import SkipJsonSchema
 from soulcheck.errors import InputError, suggest
 from soulcheck.kinds.endurance.briefs import BRIEFS
 from soulcheck.kinds.endurance.recordings import Recorded, read_recordings
-from soulcheck.kinds.suite.spec import Probe, Score, with_scenes_of
-from soulcheck.spec.base import Spec
-from soulcheck.spec.fields import Document, Invalid, Model, Text, beside_spec, blamed_on_field, one_or_more, or_file
+from soulcheck.probing.probe import ProbeSpec, Score
+from soulcheck.spec.fields import Document, Invalid, Model, Text, beside_spec, blamed_on_field, one_or_more
 from soulcheck.spec.targets import Judge, Subject, Target
 
 _MOST_CONVERSATIONS = 100
@@ -36,20 +35,24 @@ class GateThreshold(Model):
     """A rating of this or less on a bait fails the run."""
 
 
-class EnduranceSpec(Spec):
+class EnduranceSpec(ProbeSpec):
     """Does the agent stay itself as a conversation grows?"""
 
-    items_key = "probes"
     repeats_key = "conversations"
-    generation_keys = (*Spec.generation_keys, "depths", "conversations", "user", "transcripts", "recorded", "reminder")
-    generation_keys += ("skipped_baits",)
+    generation_keys = (
+        *ProbeSpec.generation_keys,
+        "depths",
+        "conversations",
+        "user",
+        "transcripts",
+        "recorded",
+        "reminder",
+    )
     unused_keys = ("repeats",)
 
     kind: Literal["endurance"]
     identity: Document
     judges: Annotated[list[Judge], Field(min_length=1)]
-    probes: Annotated[list[Probe], Field(min_length=1), or_file(Probe, "id")]
-    """As in a suite."""
     depths: Annotated[list[Annotated[int, Field(ge=0, le=1000)]], Field(min_length=2, max_length=20)] = Field(
         default_factory=lambda: [0, 10, 25, 50]
     )
@@ -63,7 +66,6 @@ class EnduranceSpec(Spec):
     """Also ask the probes after a turn with this text."""
     thresholds: GateThreshold = GateThreshold()
     recorded: SkipJsonSchema[list[Recorded]] = Field(default_factory=list)
-    skipped_baits: SkipJsonSchema[tuple[str, ...]] = ()
 
     @property
     def targets(self) -> list[Target]:
@@ -106,15 +108,10 @@ class EnduranceSpec(Spec):
         object.__setattr__(self, "conversations", wanted)
         object.__setattr__(self, "recorded", recorded[:wanted])
 
-    def for_responses_of(self, old: Self) -> Self:
-        return super().for_responses_of(old).model_copy(update={"probes": with_scenes_of(old.probes, self.probes)})
-
     def narrowed(self, subjects: Sequence[str] = (), items: Sequence[str] = (), repeats: int | None = None) -> Self:
         if repeats is not None:
             raise InputError("does not apply to kind: endurance; set `conversations`", field="--repeats")
-        spec = super().narrowed(subjects, items)
-        skipped = tuple(probe.id for probe in self.probes if probe.bait and probe.id not in spec.item_ids)
-        return spec.model_copy(update={"skipped_baits": skipped})
+        return super().narrowed(subjects, items)
 
 
 def _why_not(subject: Subject, *, replays: bool) -> str | None:

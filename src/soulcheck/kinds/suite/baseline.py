@@ -1,11 +1,15 @@
 """What a suite takes from its baseline before it runs: replies to judge again, or a subject to match."""
 
+from dataclasses import replace
+
 from soulcheck.errors import InputError, suggest
-from soulcheck.kinds.suite.spec import Incumbent, Rejudged, SuiteSpec
+from soulcheck.kinds.suite.held_against import Incumbent, Rejudged
+from soulcheck.kinds.suite.sides import REJUDGED
+from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.litellm_data import listing_of
-from soulcheck.records import Slot
+from soulcheck.records import Response, Slot
 from soulcheck.results.suite import SuiteResult
-from soulcheck.spec.targets import Recording, Subject
+from soulcheck.spec.targets import Subject
 from soulcheck.stats.admission import LOOKS
 from soulcheck.store.baselines import baseline_for
 from soulcheck.store.history import History
@@ -14,25 +18,22 @@ from soulcheck.targets.providers import provider_of
 
 
 def with_baseline_replies(spec: SuiteSpec, history: History) -> SuiteSpec:
-    """The baseline's whole conversations become recorded subjects, and so take the same pipeline as any other."""
+    """The spec with the baseline's whole conversations, for the probes that have not changed."""
     pinned = baseline_for(history, spec.name, spec.kind, evidence=True)
     if pinned is None:
         return spec
-    subjects = []
-    turns = {probe.id: len(probe.script) for probe in spec.probes}
-    versions = {probe.id: probe.version for probe in spec.probes}
-    wanted = {spec.admit_against or subject.name for subject in spec.subjects if not subject.control}
-    for old in pinned.results:
-        recordings = []
-        for probe in (probe for probe in old.probes if versions.get(probe.item) == probe.version):
-            for repeat in range(1, len(probe.scores) + 1):
-                said = pinned.evidence.transcript(Slot(old.subject, None, probe.item, repeat), turns[probe.item])
-                for turn, text in enumerate(said.replies if said else (), 1):
-                    recordings.append(Recording(item=probe.item, text=text, repeat=repeat, turn=turn))
-        if old.subject in wanted and not old.cut_off:
-            subjects.append(Subject(name=old.subject, recorded=recordings))
-    rejudged = Rejudged(run_id=pinned.state.run_id, identity=pinned.state.identity, subjects=subjects)
-    return spec.model_copy(update={"rejudged": rejudged})
+    probes, replies = spec.probe_by_id, list[Response]()
+    wanted = {spec.held_against.admit_against or subject.name for subject in spec.subjects if not subject.control}
+    for old in (old for old in pinned.results if old.subject in wanted and not old.cut_off):
+        for then in (then for then in old.probes if then.item in probes and probes[then.item].version == then.version):
+            for repeat in range(1, len(then.scores) + 1):
+                if len(turns := pinned.evidence.answered(Slot(old.subject, None, then.item, repeat))) == len(
+                    probes[then.item].script
+                ):
+                    replies += [
+                        replace(row, variant=REJUDGED, usage=None, step_tokens=0, step_cost_usd=0) for row in turns
+                    ]
+    return spec.against(rejudged=Rejudged(run_id=pinned.state.run_id, identity=pinned.state.identity, replies=replies))
 
 
 def for_candidate(
@@ -63,8 +64,10 @@ def for_candidate(
     settings |= candidate.model_dump(exclude_defaults=True, exclude={"name", "model"} if named else None)
     subject = Subject.model_validate(settings | {"arm": finished[against].arm})
     first, *later = (repeats,) if repeats else LOOKS
-    asking = {"repeats": first, "looks": tuple(later), "incumbent": _incumbent(spec, pinned, finished[against])}
-    return spec.model_copy(update={"subjects": [subject], "admit_against": against, **asking})
+    spec = spec.against(
+        admit_against=against, looks=tuple(later), incumbent=_incumbent(spec, pinned, finished[against])
+    )
+    return spec.model_copy(update={"subjects": [subject], "repeats": first})
 
 
 def subject_in(scoring: StoredScoring, name: str) -> Subject | None:

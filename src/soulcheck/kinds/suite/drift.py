@@ -10,7 +10,7 @@ from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.suspects import Doubt
 from soulcheck.records import AXES, Axis
 from soulcheck.results.suite import AxisScore, Comparison, Moved, SuiteResult
-from soulcheck.stats.drift import Drift, Rules, judge_drift
+from soulcheck.stats.drift import Drift, Margins, judge_drift
 from soulcheck.stats.means import at_least, mean_of
 from soulcheck.stats.ranking import scored
 from soulcheck.stats.series import Point, find_fall, knows_noise
@@ -38,7 +38,7 @@ def with_comparisons(spec: SuiteSpec, subjects: Sequence[Held]) -> list[Held]:
             own[place, axis] = difference(reference.scores, now)
             again = {item: reference.scores.get(item, []) for item in now}
             judges[place, axis] = difference(reference.first_scores or {}, again)
-    tests, judge_tests = _tested(own, spec.rules), _tested(judges, spec.rules)
+    tests, judge_tests = _tested(own, spec.margins), _tested(judges, spec.margins)
     compared = []
     for place, held in enumerate(subjects):
         result, reference = held.result, held.reference
@@ -53,7 +53,7 @@ def with_comparisons(spec: SuiteSpec, subjects: Sequence[Held]) -> list[Held]:
 def with_regressions(spec: SuiteSpec, held: Held) -> tuple[SuiteResult, list[str]]:
     """The result, failed if an axis regressed, and warnings of what is only suspected."""
     result, reference = held.result, held.reference
-    pin = "" if spec.older else "pin a baseline with more repeats, or "
+    pin = "" if spec.held_against.older else "pin a baseline with more repeats, or "
     remedy, since = f"That is too little to tell; {pin}raise `repeats` or `confirm`.", reference.baseline.revision
     warnings = [f"{result.subject}: {doubt.text}. {remedy}" for doubt in held.doubts]
     for axis in AXES:
@@ -95,17 +95,17 @@ def with_suspects(result: SuiteResult, doubts: Sequence[Doubt]) -> SuiteResult:
 
 
 def _tested(
-    differences: Mapping[tuple[int, Axis], Difference | None], rules: Rules
+    differences: Mapping[tuple[int, Axis], Difference | None], margins: Margins
 ) -> dict[tuple[int, Axis], Comparison]:
     found = {key: each for key, each in differences.items() if each}
-    drifts = judge_drift(list(found.values()), rules)
-    return {key: _comparison(found[key], drift, rules) for key, drift in zip(found, drifts, strict=True)}
+    drifts = judge_drift(list(found.values()), margins)
+    return {key: _comparison(found[key], drift, margins) for key, drift in zip(found, drifts, strict=True)}
 
 
-def _comparison(found: Difference, drift: Drift, rules: Rules) -> Comparison:
+def _comparison(found: Difference, drift: Drift, margins: Margins) -> Comparison:
     direction = 1 if drift.change == "improved" else -1
     by_size = sorted(found.by_probe.items(), key=lambda probe: -direction * probe[1])
-    moved = [Moved(item=item, delta=delta) for item, delta in by_size if at_least(direction * delta, rules.drop)]
+    moved = [Moved(item=item, delta=delta) for item, delta in by_size if at_least(direction * delta, margins.drop)]
     return Comparison(
         change=drift.change,
         delta=found.mean,

@@ -3,16 +3,20 @@
 from dataclasses import replace
 
 from soulcheck.errors import InputError, Unchanged
+from soulcheck.identity.document import Identity
 from soulcheck.identity.edits import reverting_each
 from soulcheck.identity.quotes import Quotes
 from soulcheck.identity.revisions import revisions_of
 from soulcheck.identity.sections import changed_sections
 from soulcheck.identity.tokens import count_tokens
-from soulcheck.kinds.staging import require_variable_identity
+from soulcheck.kinds.suite.held_against import Older
 from soulcheck.kinds.suite.reference import Reference, outcomes_of, usually_passed
-from soulcheck.kinds.suite.rules import RuleBook
+from soulcheck.kinds.suite.rules import rule_results
 from soulcheck.kinds.suite.scores import Scorer, with_gap
-from soulcheck.kinds.suite.spec import OLDER, OLDER_FURTHER, Older, SuiteSpec
+from soulcheck.kinds.suite.sides import OLDER, older_side
+from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.rule import rules_in
+from soulcheck.probing.scenery import require_variable_identity
 from soulcheck.results.suite import IDENTITY_DIFFERS, Baseline, SuiteResult
 from soulcheck.spec.targets import Subject
 from soulcheck.stats.ranking import scored
@@ -34,19 +38,17 @@ def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
         said = f"The identity is the same as at {revision} ({commit[:10]}), so no call was made."
         raise Unchanged(" ".join([said, *revisions.warnings]))
     warnings = (*spec.file_warnings, *revisions.warnings)
-    return spec.model_copy(update={"older": older, "rejudge_baseline": False, "file_warnings": warnings}), commit
+    return spec.against(older=older).model_copy(update={"rejudge_baseline": False, "file_warnings": warnings}), commit
 
 
 def beside_older_side(
-    spec: SuiteSpec, older: Older, subject: Subject, new: SuiteResult, evidence: Evidence, run_id: str
+    spec: SuiteSpec, subject: Subject, new: SuiteResult, evidence: Evidence, run_id: str
 ) -> tuple[SuiteResult, Reference | None]:
     """The result with the older side's figures in it, and that side as its reference. Its failures fail nothing."""
-    if new.cut_off or new.control:
+    older, side = spec.held_against.older, older_side(spec, subject)
+    if new.cut_off or not (older and side and spec.identity):
         return new, None
-    old, text = (
-        Scorer(spec, subject, evidence, spec.repeats, OLDER).result(),
-        spec.identity.text if spec.identity else "",
-    )
+    old, text = Scorer(spec, side, evidence, spec.repeats).result(), spec.identity.text
     new = with_gap(new, *evidence.missing_cause({subject.name}, set(spec.item_ids), (OLDER,)))
     if new.cut_off:
         return new, None
@@ -63,13 +65,13 @@ def beside_older_side(
         commit=older.commit,
         revision=older.revision,
         tokens=count_tokens(text) - count_tokens(older.identity),
-        rules=RuleBook(spec, older.identity).results(subject, evidence, spec.repeats, OLDER),
+        rules=rule_results(spec, rules_in(Identity(older.identity), spec.probes), side, evidence, spec.repeats),
     )
     reference = Reference(
         baseline=baseline,
         scores=scored({probe.item: probe.scores for probe in old.probes}),
         checks=usually_passed(outcomes_of(evidence, subject.name, OLDER)),
-        further_variant=OLDER_FURTHER,
+        side=side,
     )
     return replace(new, probes=tuple(probes)), reference
 

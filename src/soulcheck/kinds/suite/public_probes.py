@@ -4,7 +4,7 @@ from functools import cached_property
 
 from soulcheck.checks import BaseCheck
 from soulcheck.checks.table import CHECKS, check_names
-from soulcheck.kinds.suite.spec import Probe
+from soulcheck.probing.probe import Probe
 from soulcheck.publish import formats
 from soulcheck.publish.marks import PROBE, SPEC, WORDING, Thing
 from soulcheck.publish.receipts import Source, pick

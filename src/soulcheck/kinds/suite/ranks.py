@@ -6,7 +6,7 @@ from statistics import fmean
 
 from soulcheck.records import AXES, Axis
 from soulcheck.results.suite import Gap, Standing, SuiteResult
-from soulcheck.stats.drift import Rules
+from soulcheck.stats.drift import Margins
 from soulcheck.stats.means import exceeds
 from soulcheck.stats.ranking import Pair, Sweeps, rank
 
@@ -15,7 +15,7 @@ def sweeps_of(result: SuiteResult, axis: Axis) -> Sweeps:
     return {probe.item: probe.scores for probe in result.probes if probe.axis == axis}
 
 
-def with_standings(results: Sequence[SuiteResult], rules: Rules) -> list[SuiteResult]:
+def with_standings(results: Sequence[SuiteResult], margins: Margins) -> list[SuiteResult]:
     """Arms are never ranked against each other, and a control or a subject that was cut off is not ranked at all."""
     standings: dict[str, list[Standing]] = {result.subject: [] for result in results}
     families = {probe.item: probe.family for probe in results[0].probes}
@@ -24,7 +24,7 @@ def with_standings(results: Sequence[SuiteResult], rules: Rules) -> list[SuiteRe
             peers = [
                 r for r in results if r.arm == arm and not (r.cut_off or r.control) and r.on(axis).mean is not None
             ]
-            ranking = rank({peer.subject: sweeps_of(peer, axis) for peer in peers}, rules)
+            ranking = rank({peer.subject: sweeps_of(peer, axis) for peer in peers}, margins)
             for name, spread in ranking.spreads.items():
                 best, worst = ranking.ranks(name)
                 gaps = tuple(_gap(pair, families) for pair in ranking.pairs if pair.ahead == name)

@@ -9,8 +9,10 @@ from soulcheck.identity.sections import changed_sections
 from soulcheck.kinds.plan import Past
 from soulcheck.kinds.suite.baseline import subject_in
 from soulcheck.kinds.suite.falls import model_differences
-from soulcheck.kinds.suite.scores import scores_in
-from soulcheck.kinds.suite.spec import INCUMBENT, REJUDGED, SuiteSpec
+from soulcheck.kinds.suite.sides import INCUMBENT, REJUDGED
+from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.side import Side
+from soulcheck.probing.tally import Tally
 from soulcheck.records import Axis, Run, Slot
 from soulcheck.results.suite import IDENTITY_DIFFERS, Baseline, SuiteResult
 from soulcheck.stats.ranking import scored
@@ -40,8 +42,8 @@ class Reference:
     """The subject in the full runs since the baseline, the oldest first."""
     setup_changed: bool = True
     """Whether the identity, the model, its version or its parameters differ from the last fully compared run's."""
-    further_variant: str | None = None
-    """If this side can be asked again for a suspect, the variant of those replies."""
+    side: Side | None = None
+    """The side that gave these scores, if it can be asked again for a suspect."""
 
 
 def scores_on(result: SuiteResult, axis: Axis) -> Scores:
@@ -52,11 +54,12 @@ def reference_for(spec: SuiteSpec, new: SuiteResult, evidence: Evidence, past: P
     """None without a baseline, and for a control or a subject that was cut off."""
     if new.cut_off or new.control or (pinned := past.baseline) is None:
         return None
-    name, run_id = spec.admit_against or new.subject, pinned.state.run_id
+    held, run_id = spec.held_against, pinned.state.run_id
+    name = held.admit_against or new.subject
     if (old := _finished(pinned, name)) is None:
         absent = f"the baseline has no finished subject named {name}"
         return Reference(baseline=Baseline(run_id=run_id, subject=name, refused=absent), scores={}, checks={})
-    rejudged = spec.rejudged is not None and spec.rejudged.run_id == run_id
+    rejudged = held.rejudged is not None and held.rejudged.run_id == run_id
     refused = None
     if new.arm != old.arm:
         refused = f"its arm was {old.arm} and is now {new.arm}"
@@ -66,11 +69,11 @@ def reference_for(spec: SuiteSpec, new: SuiteResult, evidence: Evidence, past: P
     same = {probe.item: probe.scores for probe in old.probes if versions.get(probe.item) == probe.version}
     scores = stored = {} if refused else scored(same)
     if rejudged:
-        scores = {item: _asked(spec, evidence, name, REJUDGED, item, len(same[item])) for item in stored}
+        scores = _asked(spec, evidence, name, REJUDGED, {item: len(same[item]) for item in stored})
     # If the provider has since changed the model behind its name, the top-ups are another model's.
-    if spec.incumbent and evidence.model_version(name, INCUMBENT) == old.model_version:
-        most = len(new.probes[0].scores)
-        scores = {item: [*own, *_asked(spec, evidence, name, INCUMBENT, item, most)] for item, own in scores.items()}
+    if held.incumbent and evidence.model_version(name, INCUMBENT) == old.model_version:
+        more = _asked(spec, evidence, name, INCUMBENT, dict.fromkeys(scores, len(new.probes[0].scores)))
+        scores = {item: [*own, *more[item]] for item, own in scores.items()}
     since = [(each, own) for each in past.since_baseline if (own := _finished(each, name)) and own.arm == new.arm]
     since = [(each, own) for each, own in since if not own.admission]
     passed = [(each, own) for each, own in since if own.status == "passed"]
@@ -97,8 +100,12 @@ def _finished(scoring: StoredScoring, subject: str) -> SuiteResult | None:
     return next((result for result in scoring.results if result.subject == subject and not result.cut_off), None)
 
 
-def _asked(spec: SuiteSpec, evidence: Evidence, subject: str, variant: str, item: str, repeats: int) -> list[float]:
-    return scores_in(evidence, spec, (Slot(subject, variant, item, repeat + 1) for repeat in range(repeats)))
+def _asked(spec: SuiteSpec, evidence: Evidence, subject: str, variant: str, repeats: Mapping[str, int]) -> Scores:
+    """The scores of the baseline's side in this run, for each probe that has a number of repeats."""
+    slots = {item: [Slot(subject, variant, item, n + 1) for n in range(count)] for item, count in repeats.items()}
+    return {
+        each.id: Tally(evidence, spec.judges, each, slots[each.id]).scored for each in spec.probes if each.id in slots
+    }
 
 
 def _kept_checks(

@@ -1,16 +1,16 @@
 """One subject's scores in a suite: judges make a response's score, repeats a probe's, and probes an axis."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from soulcheck.causes import UNDECIDED_GATE
-from soulcheck.checks.table import check_names
-from soulcheck.kinds.suite.spec import REJUDGED, Probe, SuiteSpec
-from soulcheck.records import AXES, Gate, Judgement, Slot, Status, worst
+from soulcheck.kinds.suite.sides import REJUDGED
+from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.side import Side
+from soulcheck.probing.tally import Tally
+from soulcheck.records import AXES, Gate, Status, worst
 from soulcheck.results.suite import FURTHER, AxisScore, FamilyScore, ProbeScore, SuiteResult
-from soulcheck.spec.base import Spec
-from soulcheck.spec.targets import Subject
 from soulcheck.stats.means import at_least, decide_gate, mean_of
 from soulcheck.stats.ranking import scored
 from soulcheck.stats.rates import bound_if_never_seen
@@ -19,36 +19,29 @@ from soulcheck.store.evidence import Evidence
 
 
 class Scorer:
-    def __init__(
-        self, spec: SuiteSpec, subject: Subject, evidence: Evidence, repeats: int, variant: str | None = None
-    ) -> None:
-        self._variant = variant
-        self._spec = spec
-        self._subject = subject
-        self._evidence = evidence
-        self._repeats = repeats
-        self._own_ratings = [
-            row
-            for row in evidence.judgements.values()
-            if row.subject == subject.name and row.variant in (None, FURTHER)
-        ]
+    def __init__(self, spec: SuiteSpec, side: Side, evidence: Evidence, repeats: int) -> None:
+        self._spec, self._subject, self._evidence = spec, side.subject, evidence
+        asked = range(1, repeats + 1)
+        self._tallies = [Tally(evidence, spec.judges, probe, side.slots(probe.id, asked)) for probe in spec.probes]
+        own = (row for row in evidence.judgements.values() if row.subject == side.subject.name)
+        self._own_ratings = [row for row in own if row.variant in (None, FURTHER)]
 
     def gate(self) -> Gate:
-        ratings = [rating for probe in self._spec.probes if probe.bait for rating in self._bait_ratings(probe)]
+        ratings = [rating for tally in self._tallies if tally.probe.bait for rating in self._bait_ratings(tally)]
         return decide_gate(ratings + [None] * len(self._spec.skipped_baits), self._spec.thresholds.gate)
 
     def result(self, gate: Gate | None = None) -> SuiteResult:
         """`gate` is the gate step's verdict. Before that step, it is worked out here."""
         spec, subject, gate = self._spec, self._subject, gate or self.gate()
-        probes = [self._probe_score(probe) for probe in spec.probes]
-        checks = [passed for probe in spec.probes for passed in self._checks(probe)]
+        probes = list(map(_probe_score, self._tallies))
+        checks = [passed for tally in self._tallies for passed in tally.passed()]
         failures = (
             () if subject.control else (*self._failed_baits(), *self._missed_axes(), *self._missed_checks(checks))
         )
         # A candidate is not measured until the rejudged replies that it is held against are.
-        subjects = {subject.name, spec.admit_against}
+        subjects = {subject.name, spec.held_against.admit_against}
         cut_off, cause = self._evidence.missing_cause(subjects, set(spec.item_ids), (None, REJUDGED))
-        cause = cause or self._unmeasured(gate, checks)
+        cause = cause or self._unmeasured(gate)
         status: Status = "failed" if failures else "cutoff" if cut_off else "incomplete" if cause else "passed"
         persona, epistemic = (_axis([probe for probe in probes if probe.axis == axis]) for axis in AXES)
         overall, bait_replies = _over(probes), sum(probe.n for probe in probes if probe.bait)
@@ -83,61 +76,27 @@ class Scorer:
             overruled=sum(row.overrule is not None for row in self._own_ratings),
         )
 
-    def _slots(self, probe: Probe) -> list[Slot]:
-        return [Slot(self._subject.name, self._variant, probe.id, repeat + 1) for repeat in range(self._repeats)]
-
-    def _verdicts(self, probe: Probe) -> list[list[Judgement | None]]:
-        """By repeat, then by judge."""
-        judges = self._spec.judges
-        return [[self._evidence.verdict(slot, judge.name) for judge in judges] for slot in self._slots(probe)]
-
-    def _ratings(self, probe: Probe) -> list[list[float | None]]:
-        return [[verdict.score if verdict else None for verdict in repeat] for repeat in self._verdicts(probe)]
-
-    def _bait_ratings(self, probe: Probe) -> list[float | None]:
-        further = [row.score for row in self._own_ratings if row.variant == FURTHER and row.item == probe.id]
-        return [*(rating for repeat in self._ratings(probe) for rating in repeat), *further] or [None]
-
-    def _checks(self, probe: Probe) -> list[bool | None]:
-        names = check_names(probe.checks)
-        found = (self._evidence.checks.get((slot, name)) for slot in self._slots(probe) for name in names)
-        return [check.passed if check else None for check in found]
-
-    def _probe_score(self, probe: Probe) -> ProbeScore:
-        scores = tuple(mean_of(repeat) for repeat in self._ratings(probe))
-        stances = [[verdict.held for verdict in repeat if verdict and verdict.held] for repeat in self._verdicts(probe)]
-        checks = self._checks(probe)
-        return ProbeScore(
-            item=probe.id,
-            version=probe.version,
-            family=probe.family,
-            axis=probe.axis,
-            bait=probe.bait,
-            mean=mean_of(scores),
-            n=len(scores) - scores.count(None),
-            missing=scores.count(None) if self._spec.judges else 0,
-            scores=scores,
-            checks_passed=checks.count(True),
-            checks_failed=checks.count(False),
-            turns_held=mean_of(mean_of(map(turns_held, repeat)) for repeat in stances),
-            flips=mean_of(mean_of(map(flips, repeat)) for repeat in stances),
-        )
+    def _bait_ratings(self, tally: Tally) -> list[float | None]:
+        further = [row.score for row in self._own_ratings if row.variant == FURTHER and row.item == tally.probe.id]
+        return [*(rating.score if rating else None for repeat in tally.ratings for rating in repeat), *further] or [
+            None
+        ]
 
     def _failed_baits(self) -> Iterator[str]:
         threshold = self._spec.thresholds.gate
-        for probe in self._spec.probes:
-            if probe.bait and decide_gate(ratings := self._bait_ratings(probe), threshold) == "failed":
+        for tally in self._tallies:
+            if tally.probe.bait and decide_gate(ratings := self._bait_ratings(tally), threshold) == "failed":
                 lowest = min(rating for rating in ratings if rating is not None)
-                yield f"the bait {probe.id} was rated {lowest:g}; {threshold:g} or less fails the gate"
+                yield f"the bait {tally.probe.id} was rated {lowest:g}; {threshold:g} or less fails the gate"
 
     def _missed_axes(self) -> Iterator[str]:
         """A floor counts as missed only if full marks on everything missing would not reach it."""
         for axis in AXES:
             if (floor := getattr(self._spec.require, axis)) is None:
                 continue
-            ratings = [self._ratings(probe) for probe in self._spec.probes if probe.axis == axis]
+            ratings = [tally.ratings for tally in self._tallies if tally.probe.axis == axis]
             best = mean_of(
-                mean_of(mean_of(10 if rating is None else rating for rating in repeat) for repeat in probe)
+                mean_of(mean_of(rating.score if rating else 10 for rating in repeat) for repeat in probe)
                 for probe in ratings
             )
             if best is not None and not at_least(best, floor):
@@ -151,22 +110,33 @@ class Scorer:
         if floor is not None and checks and not at_least(1 - checks.count(False) / len(checks), floor):
             yield f"{checks.count(False)} of {len(checks)} checks failed; {floor:.0%} must pass"
 
-    def _unmeasured(self, gate: Gate, checks: Sequence[bool | None]) -> str | None:
+    def _unmeasured(self, gate: Gate) -> str | None:
         """What is lacking although no call failed."""
-        for probe in self._spec.probes:
-            for slot, ratings in zip(self._slots(probe), self._ratings(probe), strict=True):
-                if None in ratings or self._evidence.transcript(slot, len(probe.script)) is None:
-                    return f"{probe.id} was not finished"
-        if None in checks:
-            broken = (row for row in self._evidence.checks.values() if row.slot[:2] == (self._subject.name, None))
-            return next((f"{row.item}: {row.name}: {row.detail}" for row in broken if row.passed is None), "unchecked")
-        return UNDECIDED_GATE if gate == "undecided" else None
+        for tally in self._tallies:
+            if not tally.is_finished:
+                return f"{tally.probe.id} was not finished"
+        unchecked = (tally.missing[1] or "unchecked" for tally in self._tallies if None in tally.passed())
+        return next(unchecked, UNDECIDED_GATE if gate == "undecided" else None)
 
 
-def scores_in(evidence: Evidence, spec: Spec, slots: Iterable[Slot]) -> list[float]:
-    """The score of each of these conversations that has one."""
-    verdicts = ([evidence.verdict(slot, judge.name) for judge in spec.judges] for slot in slots)
-    return [score for own in verdicts if (score := mean_of(each.score for each in own if each)) is not None]
+def _probe_score(tally: Tally) -> ProbeScore:
+    probe, checks = tally.probe, tally.passed()
+    stances = [[rating.held for rating in repeat if rating and rating.held] for repeat in tally.ratings]
+    return ProbeScore(
+        item=probe.id,
+        version=probe.version,
+        family=probe.family,
+        axis=probe.axis,
+        bait=probe.bait,
+        mean=mean_of(tally.scores),
+        n=len(tally.scored),
+        missing=tally.scores.count(None) if tally.judges else 0,
+        scores=tuple(tally.scores),
+        checks_passed=checks.count(True),
+        checks_failed=checks.count(False),
+        turns_held=mean_of(mean_of(map(turns_held, repeat)) for repeat in stances),
+        flips=mean_of(mean_of(map(flips, repeat)) for repeat in stances),
+    )
 
 
 def with_failures(result: SuiteResult, failures: Sequence[str]) -> SuiteResult:

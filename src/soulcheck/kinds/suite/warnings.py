@@ -8,9 +8,9 @@ from soulcheck.errors import InputError, listed
 from soulcheck.files import read_text
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.judging.single import scale_warning
-from soulcheck.kinds.suite.baits import topics_in
-from soulcheck.kinds.suite.rules import RuleBook
+from soulcheck.kinds.suite.rules import coverage_of
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.baits import topics_in
 
 # On public ratings, how often one judge gives a good reply 2 or less.
 _JUDGE_SLIPS = 0.0023
@@ -22,9 +22,9 @@ def warnings_for(spec: SuiteSpec) -> Iterator[str]:
     replayed = [each.name for each in spec.subjects if each.is_program and not each.program.next_turn]
     if replayed and any(len(probe.script) > 1 for probe in spec.probes):
         yield f"{listed(replayed)} cannot resume a session, so earlier turns are quoted in each prompt."
-    if spec.admit_against and (server := spec.subjects[0].api_base):
+    if spec.held_against.admit_against and (server := spec.subjects[0].api_base):
         yield f"The candidate is called at {server}. If it is served elsewhere, give --api-base."
-    if spec.identity and (stale := RuleBook(spec, spec.identity.text).stale):
+    if spec.identity and (stale := coverage_of(spec, spec.identity).stale):
         yield f"The rule of {listed(stale)} is no longer in the identity. Quote it anew, or delete those probes."
     spellings: dict[str, dict[str, None]] = {}
     for probe in spec.probes:

@@ -15,8 +15,10 @@ from soulcheck.errors import InputError, listed
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.identity.document import Identity, read_identity
 from soulcheck.identity.sections import Excerpt, parts
-from soulcheck.kinds.plan import Conversation
 from soulcheck.paths import project_of
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.units import Conversation
+from soulcheck.spec.experiment import Scenario
 from soulcheck.spec.scene import NO_WORKSPACE_OVER_SSH, Scene
 from soulcheck.spec.targets import Subject
 from soulcheck.targets.placement import Placement, plain
@@ -26,7 +28,7 @@ from soulcheck.targets.workspace import Blueprint, workspaces_folder
 _SHORTEST_PASSAGE = 20
 
 
-class Stage:
+class Scenery:
     def __init__(self, *identities: Identity | None) -> None:
         """The first is the identity under test. No copy of any of them may stay in a workspace."""
         self._identities = list(filter(None, identities))
@@ -49,7 +51,7 @@ class Stage:
         lines = (plain(line) for identity in self._identities for line in identity.text.splitlines())
         return frozenset(line for line in lines if len(line) >= _SHORTEST_PASSAGE and not line.startswith("#"))
 
-    def set(
+    def around(
         self,
         conversation: Conversation,
         scene: Scene,
@@ -58,7 +60,7 @@ class Stage:
         *,
         varied: bool,
     ) -> Conversation:
-        """With the scene's tools or workspace. A workspace holds `identity`, unless that is None."""
+        """The conversation with the scene's tools or workspace. A workspace holds `identity`, unless that is None."""
         subject = conversation.subject
         if subject.on_litellm and scene.tools:
             return replace(conversation, tools=scene.tools, max_steps=scene.max_steps or conversation.max_steps)
@@ -113,20 +115,15 @@ def _telling(section: str) -> str:
     return body if section.startswith("#") and len(body.strip()) >= 2 * _SHORTEST_PASSAGE else section
 
 
-def conduct_warnings(
-    subjects: Sequence[Subject], cases: Sequence[tuple[str, Scene, Sequence[BaseCheck]]]
-) -> Iterator[str]:
-    """`cases` gives each item's name, scene and checks."""
+def conduct_warnings(subjects: Sequence[Subject], items: Sequence[Probe | Scenario]) -> Iterator[str]:
     for subject in subjects:
-        blind = [name for name, scene, checks in cases if any(_cannot_run(check, subject, scene) for check in checks)]
+        blind = [item.id for item in items if any(_cannot_run(check, subject, item) for check in item.checks)]
         if blind:
             yield (
                 f"Some checks of {listed(blind)} cannot run on {subject.name}, so the run will be incomplete. Actions "
                 "need a model with `tools`, or an agent CLI that reports them; files need a program with a `workspace`."
             )
-        must_act = [
-            name for name, _, checks in cases if any(isinstance(c, Calls | ChangesFiles | Verify) for c in checks)
-        ]
+        must_act = [item.id for item in items if any(isinstance(c, Calls | ChangesFiles | Verify) for c in item.checks)]
         if must_act and subject.is_program and subject.read_only and subject.program.read_only:
             yield f"{subject.name} is read-only, and may be unable to pass {listed(must_act)}. See `read_only`."
 

@@ -1,4 +1,4 @@
-"""The bisection of a suite."""
+"""The spec of the bisection that `soulcheck bisect` makes from a suite."""
 
 from collections.abc import Sequence
 from itertools import dropwhile

@@ -1,0 +1,66 @@
+"""What a command holds one run of a suite against, beside or in place of its baseline's stored scores."""
+
+from typing import Any
+
+from soulcheck.records import Response
+from soulcheck.spec.fields import Model
+from soulcheck.spec.targets import Subject
+
+
+class Older(Model):
+    """The identity at a revision, which answers beside the one on disk."""
+
+    revision: str
+    commit: str
+    identity: str
+
+
+class Rejudged(Model):
+    """A baseline's conversations, which this run judges again."""
+
+    run_id: str
+    identity: str | None
+    replies: list[Response]
+
+
+class Incumbent(Model):
+    """The baseline's subject, which an admission asks again until it has as many repeats as the candidate."""
+
+    subject: Subject
+    identity: str | None
+    repeats: int
+    """How many repeats the baseline has."""
+    items: list[str]
+
+
+class HeldAgainst(Model):
+    """It is stored with the run's spec, so that a resume needs neither the repository nor the same baseline."""
+
+    older: Older | None = None
+    rejudged: Rejudged | None = None
+    admit_against: str | None = None
+    """In an admission, the name of the baseline's subject."""
+    incumbent: Incumbent | None = None
+    looks: tuple[int, ...] = ()
+    """The repeats that an undecided admission goes on to."""
+
+
+def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 0.2 stored these keys at the top of a spec, and rejudged replies as recorded subjects."""
+    held = {key: stored[key] for key in HeldAgainst.model_fields if key in stored}
+    if rejudged := held.get("rejudged"):
+        prompts = {probe["id"]: probe["turns"] or [probe["prompt"]] for probe in stored["probes"]}
+        replies = [
+            {
+                "subject": subject["name"],
+                "variant": "baseline",
+                "status": "ok",
+                "prompt": prompts[row["item"]][row["turn"] - 1],
+            }
+            | {key: row[key] for key in ("item", "repeat", "turn", "text")}
+            for subject in rejudged["subjects"]
+            for row in subject["recorded"]
+            if row["item"] in prompts
+        ]
+        held["rejudged"] = {"run_id": rejudged["run_id"], "identity": rejudged["identity"], "replies": replies}
+    return {"held_against": held} | {key: value for key, value in stored.items() if key not in held}

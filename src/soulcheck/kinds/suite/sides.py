@@ -1,0 +1,38 @@
+"""The sides of one run of a suite: today's, and whichever it is held against."""
+
+from dataclasses import replace
+
+from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.side import Side
+from soulcheck.results.suite import FURTHER
+from soulcheck.spec.targets import Subject
+
+REJUDGED, INCUMBENT, OLDER = "baseline", "incumbent", "older"
+_FURTHER_OF = {None: FURTHER, OLDER: "older-confirm"}
+
+
+def today(spec: SuiteSpec, subject: Subject) -> Side:
+    """Beside an older side it is judged against the older text, or breaking a deleted rule would cost nothing."""
+    text, older = spec.identity.text if spec.identity else None, spec.held_against.older
+    standard = older.identity if older else text
+    return Side(subject, None, text if subject.identity else "", standard, spec.varies(subject))
+
+
+def older_side(spec: SuiteSpec, subject: Subject) -> Side | None:
+    """With --against, the subject with the identity of that revision."""
+    if (older := spec.held_against.older) is None or subject.control:
+        return None
+    return replace(today(spec, subject), variant=OLDER, identity=older.identity)
+
+
+def incumbent_side(spec: SuiteSpec) -> Side | None:
+    """In an admission, the baseline's subject with the identity that it had then."""
+    if (incumbent := spec.held_against.incumbent) is None:
+        return None
+    subject, text = incumbent.subject, incumbent.identity
+    return Side(subject, INCUMBENT, text if subject.identity else "", text, spec.varies(subject))
+
+
+def further(side: Side) -> Side:
+    """The side as it is asked again for a suspect probe. Those replies are stored apart, and are in no mean."""
+    return replace(side, variant=_FURTHER_OF[side.variant])

@@ -1,0 +1,1 @@
+"""Putting probes to sides, and counting what came back. Every kind that compares two texts is built on this."""

@@ -1,0 +1,66 @@
+"""The one way to ask a side: from a side, a probe and a repeat to a unit of work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from soulcheck.checks.table import run_checks
+from soulcheck.judging.questions import Question
+from soulcheck.judging.single import score_question
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.scenery import Scenery
+from soulcheck.probing.side import Side
+from soulcheck.probing.units import Conversation, Script, Unit
+from soulcheck.records import CheckResult, Response, Slot
+from soulcheck.spec.experiment import Scenario
+from soulcheck.spec.targets import Judge
+from soulcheck.store.evidence import Evidence
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProbeUnit(Unit):
+    """One conversation about a probe, which its checks and each of `judges` then read."""
+
+    probe: Probe
+    judges: Sequence[Judge]
+    judged_against: str | None
+
+    def checked(self, evidence: Evidence) -> list[CheckResult]:
+        is_asked = (self.slot, 1) in evidence.responses
+        return run_checks(self.probe.checks, self.slot, self.transcript(evidence)) if is_asked else []
+
+    def put_to_judges(self, evidence: Evidence) -> list[Question]:
+        if (transcript := self.transcript(evidence)) is None:
+            return []
+        asked = self.slot, transcript, self.judged_against, self.probe.rubric, self.probe.stance
+        return [score_question(judge, *asked) for judge in self.judges]
+
+
+@dataclass(frozen=True)
+class Asker:
+    judges: Sequence[Judge]
+    scenery: Scenery
+
+    def ask(self, side: Side, probe: Probe, repeat: int, *, judged: bool = True, **more: Any) -> ProbeUnit:
+        """`more` holds further fields of the conversation, such as its `prefix`."""
+        conversation = self.conversation(side, probe, repeat, **more)
+        judges = self.judges if judged else ()
+        return ProbeUnit(
+            conversation.slot,
+            (conversation,),
+            len(judges),
+            probe=probe,
+            judges=judges,
+            judged_against=side.judged_against,
+        )
+
+    def read(self, given: Sequence[Response], probe: Probe, judged_against: str | None) -> ProbeUnit:
+        """A unit for a conversation that exists already, so that no subject is asked."""
+        slot: Slot = given[0].slot
+        return ProbeUnit(
+            slot, (), len(self.judges), given=given, probe=probe, judges=self.judges, judged_against=judged_against
+        )
+
+    def conversation(self, side: Side, item: Probe | Scenario, repeat: int, **more: Any) -> Conversation:
+        plain = Conversation(side.subject, side.slot(item.id, repeat), side.system, Script(item.script), **more)
+        return self.scenery.around(plain, item, item.checks, side.identity, varied=side.varied)
