@@ -27,13 +27,13 @@ def with_baseline_replies(spec: SuiteSpec, history: History) -> SuiteSpec:
     for old in (old for old in pinned.results if old.subject in wanted and not old.cut_off):
         for then in (then for then in old.probes if then.item in probes and probes[then.item].version == then.version):
             for repeat in range(1, len(then.scores) + 1):
-                if len(turns := pinned.evidence.answered(Slot(old.subject, None, then.item, repeat))) == len(
-                    probes[then.item].script
-                ):
-                    replies += [
-                        replace(row, variant=REJUDGED, usage=None, step_tokens=0, step_cost_usd=0) for row in turns
-                    ]
+                turns = pinned.evidence.answered(Slot(old.subject, None, then.item, repeat))
+                replies += map(_unpaid, turns) if len(turns) == len(probes[then.item].script) else ()
     return spec.against(rejudged=Rejudged(run_id=pinned.state.run_id, identity=pinned.state.identity, replies=replies))
+
+
+def _unpaid(reply: Response) -> Response:
+    return replace(reply, variant=REJUDGED, usage=None, step_tokens=0, step_cost_usd=0)
 
 
 def for_candidate(

@@ -15,13 +15,13 @@ from soulcheck.stats.means import at_least, decide_gate, mean_of
 from soulcheck.stats.ranking import scored
 from soulcheck.stats.rates import bound_if_never_seen
 from soulcheck.stats.within import mean_interval
-from soulcheck.store.evidence import Evidence
+from soulcheck.store.evidence import Evidence, first_gap
 
 
 class Scorer:
     def __init__(self, spec: SuiteSpec, side: Side, evidence: Evidence, repeats: int) -> None:
-        self._spec, self._subject, self._evidence = spec, side.subject, evidence
-        asked = range(1, repeats + 1)
+        self._spec, self._side, self._evidence = spec, side, evidence
+        self._repeats, asked = repeats, range(1, repeats + 1)
         self._tallies = [Tally(evidence, spec.judges, probe, side.slots(probe.id, asked)) for probe in spec.probes]
         own = (row for row in evidence.judgements.values() if row.subject == side.subject.name)
         self._own_ratings = [row for row in own if row.variant in (None, FURTHER)]
@@ -32,15 +32,13 @@ class Scorer:
 
     def result(self, gate: Gate | None = None) -> SuiteResult:
         """`gate` is the gate step's verdict. Before that step, it is worked out here."""
-        spec, subject, gate = self._spec, self._subject, gate or self.gate()
+        spec, subject, gate = self._spec, self._side.subject, gate or self.gate()
         probes = list(map(_probe_score, self._tallies))
         checks = [passed for tally in self._tallies for passed in tally.passed()]
         failures = (
             () if subject.control else (*self._failed_baits(), *self._missed_axes(), *self._missed_checks(checks))
         )
-        # A candidate is not measured until the rejudged replies that it is held against are.
-        subjects = {subject.name, spec.held_against.admit_against}
-        cut_off, cause = self._evidence.missing_cause(subjects, set(spec.item_ids), (None, REJUDGED))
+        cut_off, cause = self._first_gap()
         cause = cause or self._unmeasured(gate)
         status: Status = "failed" if failures else "cutoff" if cut_off else "incomplete" if cause else "passed"
         persona, epistemic = (_axis([probe for probe in probes if probe.axis == axis]) for axis in AXES)
@@ -76,11 +74,19 @@ class Scorer:
             overruled=sum(row.overrule is not None for row in self._own_ratings),
         )
 
+    def _first_gap(self) -> tuple[bool, str | None]:
+        """A later look's gaps are not this one's. A candidate needs the rejudged replies that it is held against."""
+        subjects, items = (self._side.subject.name, self._spec.held_against.admit_against), set(self._spec.item_ids)
+        rows = (row for row in self._evidence.calls if row.subject in subjects and row.item in items)
+        own = self._side.variant
+        return first_gap(
+            row for row in rows if row.variant == REJUDGED or (row.variant == own and row.repeat <= self._repeats)
+        )
+
     def _bait_ratings(self, tally: Tally) -> list[float | None]:
+        first = [rating.score if rating else None for repeat in tally.ratings for rating in repeat]
         further = [row.score for row in self._own_ratings if row.variant == FURTHER and row.item == tally.probe.id]
-        return [*(rating.score if rating else None for repeat in tally.ratings for rating in repeat), *further] or [
-            None
-        ]
+        return [*first, *further] or [None]
 
     def _failed_baits(self) -> Iterator[str]:
         threshold = self._spec.thresholds.gate
