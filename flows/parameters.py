@@ -11,18 +11,9 @@ def form_field(title: str, description: str, **bounds: Any) -> Any:
 
 
 SpecPath = Annotated[str, form_field("Spec", "The spec file, as the worker sees it. Read afresh each run.")]
-Subjects = Annotated[tuple[str, ...], form_field("Subjects", "Only the subjects with these names. Empty means all.")]
-Probes = Annotated[
-    tuple[str, ...],
-    form_field("Probes", "Only the probes with these ids. Such a run stays out of trends and baselines."),
-]
 Repeats = Annotated[int | None, form_field("Repeats", "How often to ask each probe. None keeps the spec's.", ge=1)]
 RunReference = Annotated[str, form_field("Run id", "A run's id, a prefix of one, or latest.")]
 StoreFolder = Annotated[str | None, form_field("Store", "An existing store. None means $SOULCHECK_DATA, else ./data.")]
 Rejudge = Annotated[bool, form_field("Rejudge the baseline", "Judge its stored replies again, with today's judge.")]
-Against = Annotated[
-    str | None, form_field("Against", "A git revision whose identity answers too, in place of a baseline.")
-]
-Partial = Annotated[bool, form_field("Partial", "Keep this run out of trends and baselines.")]
 MaxCalls = Annotated[int | None, form_field("Most calls", "In place of the spec's max_calls.", ge=1)]
 MaxCost = Annotated[float | None, form_field("Most dollars", "In place of the spec's max_cost_usd.", gt=0)]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from prefect import flow, runtime
@@ -11,21 +11,20 @@ from prefect.client.schemas.objects import State
 from soulcheck.engine.attempts import run_id_for
 from soulcheck.engine.request import RunRequest, read_request
 from soulcheck.flows.execution import FLOW_OPTIONS, start_or_resume
-from soulcheck.flows.parameters import (
-    Against,
-    MaxCalls,
-    MaxCost,
-    Partial,
-    Probes,
-    Rejudge,
-    Repeats,
-    SpecPath,
-    StoreFolder,
-    Subjects,
-)
+from soulcheck.flows.parameters import MaxCalls, MaxCost, Rejudge, Repeats, SpecPath, StoreFolder, form_field
 from soulcheck.flows.skipping import skip_if_outdated
 from soulcheck.flows.unattended import require_same_history
 from soulcheck.store.history import History
+
+Subjects = Annotated[tuple[str, ...], form_field("Subjects", "Only the subjects with these names. Empty means all.")]
+Probes = Annotated[
+    tuple[str, ...],
+    form_field("Probes", "Only the probes with these ids. Such a run stays out of trends and baselines."),
+]
+Against = Annotated[
+    str | None, form_field("Against", "A git revision whose identity answers too, in place of a baseline.")
+]
+Partial = Annotated[bool, form_field("Partial", "Keep this run out of trends and baselines.")]
 
 
 def _flow_run_name() -> str:
