@@ -1,7 +1,7 @@
 """The step in the Prefect UI that follows a refusal. Retry keeps the parameters, so it mends no fault in the form."""
 
+import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from soulcheck.errors import InputError
@@ -17,14 +17,8 @@ def step_after(error: InputError, parameters: Mapping[str, Any], *, has_begun: b
     has_choices = any(value for name, value in parameters.items() if name not in _SOUND)
     if has_begun and has_choices:
         return f"If the fault is in the form, {_COPY} and correct it there. If not, mend it and choose Retry."
-    is_only_a_spec = not has_choices and "run_id" not in parameters and _is_file(parameters.get("spec"))
+    is_file = os.path.isfile(parameters.get("spec") or "")  # noqa: PTH113  Path.is_file raises for some bad paths.
+    is_only_a_spec = not has_choices and "run_id" not in parameters and is_file
     if has_begun or (is_only_a_spec and not isinstance(error, NoSuchStore)):
         return "Once that is mended, choose Retry in the Prefect UI."
     return f"Mend that in the form or the file: {_COPY}, which opens the form again."
-
-
-def _is_file(path: str | None) -> bool:
-    try:
-        return Path(path or "").is_file()
-    except OSError:
-        return False
