@@ -15,7 +15,7 @@ from soulcheck.targets.failures import Failure, Handling, classify
 from soulcheck.targets.harness_actions import Events
 from soulcheck.targets.process import NOT_FOUND, Ended
 from soulcheck.targets.resets import reset_time, retry_after
-from soulcheck.targets.wire import is_token_count
+from soulcheck.targets.wire import Body, is_token_count
 
 REFUSAL = "identity not loaded"
 UNAVAILABLE = ("not_installed", "not_signed_in", "keychain_locked", "vendor_auth", "no_model")
@@ -183,7 +183,7 @@ def _envelope(stdout: str, *, expected: bool) -> Printed:
     """Claude Code and Gemini CLI wrap the answer in JSON. Claude's errors say "success" too, so `is_error` decides."""
     starts = [found.start() for found in re.finditer(r"^[{\[]", stdout, re.M)] if expected else [0]
     for start in starts[:1] + starts[-1:]:
-        whole = _json(stdout[start:])
+        whole = Body.parse(stdout[start:]).document
         found = whole[-1] if isinstance(whole, list) and whole else whole
         if not isinstance(found, dict):
             continue
@@ -236,13 +236,6 @@ def _codex(events: Events) -> Printed:
                 output_tokens=_total(usage, "output_tokens"),
             )
     return printed
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _mapping(value: object) -> dict[str, Any]:
