@@ -79,10 +79,11 @@ async def _converse_in_workspace(
                         row = replace(row, changes=await _changes(context, workspace, blueprint))
                     batch.record_final((slot, row.turn), row, evidence)
     except CallFailed as failed:
-        _record_failure(batch, conversation, row, failed, evidence)
+        batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, failed, row, evidence)
     except (OSError, GitFailed) as error:
         failure = Failure(Handling.ITEM_ERROR, "workspace", f"the workspace failed: {error}")
-        _record_failure(batch, conversation, row, CallFailed(failure, row.usage), evidence)
+        broken = CallFailed(failure, row.usage)
+        batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, broken, row, evidence)
 
 
 async def _ask(
@@ -95,19 +96,13 @@ async def _ask(
             asking = replace(request, steps=row.actions) if row.actions else request
             reply = await context.dispatcher.call(conversation.subject, asking, judged_by=context.spec.judges)
         except CallFailed as failed:
-            _record_failure(batch, conversation, row, failed, evidence)
+            batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, failed, row, evidence)
             return None
         if (row := response_from(row, reply, request, conversation.max_steps)).code != TOOL_STEP:
             return row
         context.record([row], evidence)
         context.progress.cost_usd += (row.usage.cost_usd or 0.0) if row.usage else 0.0
         row = next_step(row)
-
-
-def _record_failure(
-    batch: Batch, conversation: Conversation, row: Response, failed: CallFailed, evidence: Evidence
-) -> None:
-    batch.retry_or_record_failure((row.slot, row.turn), conversation.subject, failed, row, evidence)
 
 
 async def _changes(context: RunContext, workspace: Workspace, blueprint: Blueprint) -> Changes:
