@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 from uuid import UUID, uuid4
 
 from soulcheck.causes import INTERRUPTED
@@ -123,28 +122,22 @@ def rescore_run(
             yield context, evidence
 
 
-@contextmanager
-def retry_refused_run(
-    history: History, refused: Run, request: RunRequest, flow_run_id: UUID
-) -> Iterator[tuple[RunContext, Evidence]]:
+def retry_refused_run(history: History, refused: Run, request: RunRequest, flow_run_id: UUID) -> Attempt:
     """Go on with the spec as it is now. The stored replies are kept, unless it asks other questions or subjects."""
     old, new = stored_spec(history.scoring(refused).spec), request.spec
     if new.model_dump() == old.model_dump():
-        attempt = resume_run(history, refused.run_id, flow_run_id)
-    elif has_same_questions(old, new):
-        attempt = _correct_run(history, refused.run_id, flow_run_id, new)
-    else:
-        attempt = start_run(history, request, flow_run_id, run_id_for(uuid4()))
-    with attempt as opened:
-        yield opened
+        return resume_run(history, refused.run_id, flow_run_id)
+    if has_same_questions(old, new):
+        return _correct_run(history, refused.run_id, flow_run_id, new)
+    return start_run(history, request, flow_run_id, run_id_for(uuid4()))
 
 
 @contextmanager
 def _correct_run(history: History, run_id: str, flow_run_id: UUID, spec: Spec) -> Iterator[tuple[RunContext, Evidence]]:
     with _lock_and_recover_run(history, run_id) as run:
         # The refused scoring has no result, so this one stands from the start.
-        numbers: dict[str, Any] = dict.fromkeys(["scoring", "standing"], run.scoring + 1)
-        context = RunContext(history, replace(_next_attempt(run, flow_run_id), warnings=(), **numbers), spec)
+        run = replace(_next_attempt(run, flow_run_id), warnings=(), scoring=run.scoring + 1, standing=run.scoring + 1)
+        context = RunContext(history, run, spec)
         with _new_scoring(context, spec, "the spec was corrected after a refusal") as evidence:
             yield context, evidence
 
