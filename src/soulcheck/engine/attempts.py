@@ -3,7 +3,7 @@
 import shutil
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -202,14 +202,9 @@ def _opening_rows(context: RunContext, spec: Spec, note: str | None, rescore: Re
     return [scoring, *context.plan.items()]
 
 
-@contextmanager
-def _locked(history: History, run_id: str) -> Iterator[None]:
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(holding(history.layout, run_id, wait_s=_LOCK_WAIT_S))
-        except Busy:
-            raise InputError(f"another process is working on run {run_id}; wait for it to end") from None
-        yield
+def _locked(history: History, run_id: str) -> AbstractContextManager[None]:
+    taken = InputError(f"another process is working on run {run_id}; wait for it to end")
+    return holding(history.layout, run_id, wait_s=_LOCK_WAIT_S, if_busy=taken)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from soulcheck.store.evidence import Evidence
 from soulcheck.store.history import History
 from soulcheck.store.journal import seal_leftovers
 from soulcheck.store.layout import writing
-from soulcheck.store.locks import Busy, holding, is_held, share_lock
+from soulcheck.store.locks import holding, is_held, share_lock
 from soulcheck.store.parquet import replacing
 from soulcheck.targets.failures import Failure, Handling
 
@@ -65,15 +65,12 @@ def split_into_shares(context: RunContext, stage: int, batch_count: int) -> list
 
 @contextmanager
 def join_run(history: History, share: Share) -> Iterator[tuple[RunContext, Evidence]]:
-    with ExitStack() as stack:
-        question = f"do all workers see {history.layout.root}?"
-        not_waiting = InputError(f"run {share.run_id} is not waiting for this share; {question}")
-        if not _parent_is_alive(history, share):
-            raise not_waiting
-        try:
-            stack.enter_context(holding(history.layout, share_lock(share.run_id, share.name), wait_s=5))
-        except Busy:
-            raise not_waiting from None
+    question = f"do all workers see {history.layout.root}?"
+    not_waiting = InputError(f"run {share.run_id} is not waiting for this share; {question}")
+    if not _parent_is_alive(history, share):
+        raise not_waiting
+    lock = holding(history.layout, share_lock(share.run_id, share.name), wait_s=5, if_busy=not_waiting)
+    with lock, ExitStack() as stack:
         run = history.find(share.run_id)
         if (run.attempt, run.status) != (share.attempt, "running"):
             raise not_waiting

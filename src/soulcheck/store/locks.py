@@ -17,14 +17,14 @@ class Busy(Exception):
 
 
 @contextmanager
-def holding(layout: Layout, name: str, *, wait_s: float = 0) -> Iterator[None]:
+def holding(layout: Layout, name: str, *, wait_s: float = 0, if_busy: Exception | None = None) -> Iterator[None]:
     lock = FileLock(layout.lock(name), thread_local=False)
     with writing(layout):
         layout.lock(name).parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(timeout=wait_s)
         except Timeout:
-            raise Busy(name) from None
+            raise if_busy or Busy(name) from None
     try:
         yield
     finally:
