@@ -11,7 +11,7 @@ from soulcheck.engine.estimate import cost_of_call
 from soulcheck.engine.throttle import Throttle
 from soulcheck.errors import InputError
 from soulcheck.files import clean_text
-from soulcheck.records import Action, Charge, Usage
+from soulcheck.records import Action, Charge
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Target
 from soulcheck.targets.exchange import Reply, Request, Responder
@@ -46,7 +46,6 @@ class _Route:
     throttle: Throttle
     model: _ModelState
     timeout: float
-    is_optional: bool
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,8 @@ class Dispatcher:
             raise_if_halted()
             async with route.throttle.acquire(raise_if_halted) as started:
                 outcome = await self._send_within_budget(route, target, request, raise_if_halted)
-                usage = outcome.usage and self._storable_usage(outcome.usage)
+                if usage := outcome.usage:
+                    usage = replace(usage, model_version=self._storable_text(usage.model_version))
                 if isinstance(outcome, Reply):
                     route.throttle.succeeded()
                     route.model.failures_in_a_row = 0
@@ -118,7 +118,7 @@ class Dispatcher:
                     return self._storable(replace(outcome, usage=usage))
                 cause = f"{target.name}: {self._redactor.error(clean_text(outcome.failure.cause))}"
                 failure = replace(outcome.failure, cause=cause, target=target.name)
-                if route.is_optional and failure.handling in (Handling.STOP, Handling.CUTOFF):
+                if self._spec.is_optional(target) and failure.handling in (Handling.STOP, Handling.CUTOFF):
                     failure = route.model.halt_reason = replace(failure, handling=Handling.ITEM_ERROR)
                 self._apply_failure(route, failure, started)
             if failure.handling is not Handling.DROP_PARAMETER:
@@ -169,7 +169,7 @@ class Dispatcher:
             throttle.limit = throttle.process_max = throttle.endpoint_max = max_in_flight
         account = [target.api_key_env, target.command, target.env, spec.is_optional(target)]
         model = self._models.setdefault(repr([responder.endpoint, target.source, *account]), _ModelState())
-        return _Route(responder, throttle, model, timeout, spec.is_optional(target))
+        return _Route(responder, throttle, model, timeout)
 
     def _reason_to_halt(self, route: _Route, judged_by: Sequence[Target]) -> Failure | None:
         if halt := self.stop_reason or route.model.halt_reason:
@@ -221,9 +221,6 @@ class Dispatcher:
         elif failure.parameter and failure.parameter not in route.model.dropped_parameters:
             route.model.dropped_parameters.add(failure.parameter)
             self._warn(f"Calls to {failure.target} go without {failure.parameter}, which was refused.")
-
-    def _storable_usage(self, usage: Usage) -> Usage:
-        return replace(usage, model_version=self._storable_text(usage.model_version))
 
     def _warn_if_prompt_cut(self, route: _Route, target: Target, request: Request, reply: Reply) -> None:
         reported = reply.usage.input_tokens if reply.usage else None
