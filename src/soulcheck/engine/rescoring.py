@@ -18,13 +18,12 @@ LAPSED = "A person's score no longer counts"
 """Opens the warning that names the overrules which a rescore has ended."""
 
 
-def corrected_spec(history: History, run: Run, path: Path | None) -> tuple[Spec, str, list[str]]:
+def corrected_spec(history: History, run: Run, path: Path) -> tuple[Spec, str, list[str]]:
     """The spec to score a run by, a note on what changed, and warnings.
 
-    Without a path, the run's own spec file is read again, or its stored copy if the file is gone.
+    If the path is the run's own spec file and that is gone, its stored copy is used.
     """
     old = stored_spec(history.scoring(run).spec)
-    path = path or Path(run.spec_path)
     if path == Path(run.spec_path) and not path.exists():
         return old, "the stored spec, again", [f"{path} is gone, so the run's stored spec was used."]
     new = load_spec(path)
