@@ -10,7 +10,7 @@ from soulcheck.causes import INTERRUPTED
 from soulcheck.engine.dispatcher import Dispatcher
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
 from soulcheck.kinds.plan import Conclusion, Past, plan_for
-from soulcheck.records import Charge, Decision, Missing, Run
+from soulcheck.records import Decision, Missing, Run
 from soulcheck.registry import kind_named
 from soulcheck.spec.base import Spec
 from soulcheck.store.evidence import Evidence, Row
@@ -34,7 +34,7 @@ class RunContext:
         self.plan = plan_for(spec)
         self.past = Past(history, run)
         self.journal = Journal(history.layout, run.run_id, run.attempt, run.scoring, kind_named(run.kind).table)
-        self.dispatcher = Dispatcher(spec, self.warn, self._charge)
+        self.dispatcher = Dispatcher(spec, self.warn, self._store)
         self.progress = CURRENT_PROGRESS.get(Progress())
 
     def warn(self, warning: str) -> None:
@@ -44,12 +44,10 @@ class RunContext:
     def record(self, rows: Sequence[Row], evidence: Evidence) -> None:
         """Add rows to the journal and to the evidence."""
         evidence.add(rows)
-        with self._stopping_on_store_error():
-            self.journal.add(rows)
+        self._store(*rows)
 
     def record_decision(self, decision: Decision) -> None:
-        with self._stopping_on_store_error():
-            self.journal.add([replace(decision, provisional=decision.provisional or self.lost_a_share)])
+        self._store(replace(decision, provisional=decision.provisional or self.lost_a_share))
 
     def flush_journal(self) -> None:
         with self._stopping_on_store_error():
@@ -85,9 +83,9 @@ class RunContext:
         missing = (Missing(name=stop.target, code=stop.code, count=1),) if stop else ()
         self.end(status="incomplete", cause=cause, refused=cause != INTERRUPTED, missing=missing)
 
-    def _charge(self, charge: Charge) -> None:
+    def _store(self, *rows: object) -> None:
         with self._stopping_on_store_error():
-            self.journal.add([charge])
+            self.journal.add(rows)
 
     @contextmanager
     def _stopping_on_store_error(self) -> Iterator[None]:
