@@ -48,13 +48,8 @@ def place(placement: Placement, folder: Path, origin: Path | None) -> None:
                 if source in own or not Path(os.path.realpath(file)).is_relative_to(folder):
                     file.unlink()
             elif file.is_file() and file.stat().st_size <= limits.IDENTITY_BYTES:
-                _clear(
-                    file,
-                    placement,
-                    variant,
-                    own.index(source) if source in own else None,
-                    bool(_INSTRUCTIONS.search(name)),
-                )
+                own_place = own.index(source) if source in own else None
+                _clear(file, placement, variant, own_place, is_loaded=bool(_INSTRUCTIONS.search(name)))
     (file := folder / placement.file).unlink(missing_ok=True)
     if variant:
         file.parent.mkdir(parents=True, exist_ok=True)
