@@ -98,28 +98,21 @@ class Measured:
 
     def missing_cause(self) -> tuple[bool, str | None]:
         """Whether the trial was cut off, and the cause of the first thing that it lacks."""
-        trial, evidence, lacking = self._trial, self._evidence, []
-        for slot in (slot for scenario in trial.scenarios for slot in self._slots(scenario.id)):
-            sides = (trial.control, trial.treatment)
-            rows = [evidence.responses.get((slot._replace(variant=side.variant), 1)) for side in sides]
-            asked: list[Judgement | None] = []
-            for judge in self._spec.judges if trial.rubric.judged and self._lengths(slot) else ():
-                found = [row for order in (1, 2) if (row := evidence.judgements.get((slot, judge.name, order)))]
-                asked += [*found, *[None] * (self._spec.orders - len(found))]
-            lacking += [row for row in (*rows, *asked) if row is None or row.status != "ok"]
-        if lacking:
+        trial, evidence = self._trial, self._evidence
+        calls: list[Response | Judgement | None] = []
+        checks: list[CheckResult | None] = []
+        for scenario in trial.scenarios:
+            for slot in self._slots(scenario.id):
+                calls += [evidence.responses.get((side, 1)) for side in self._sides(slot)]
+                for judge in self._spec.judges if trial.rubric.judged and self._lengths(slot) else ():
+                    found = [row for order in (1, 2) if (row := evidence.judgements.get((slot, judge.name, order)))]
+                    calls += [*found, *[None] * (self._spec.orders - len(found))]
+                checks += [row for side in self._checks(scenario, slot) for row in side]
+        if lacking := [row for row in calls if row is None or row.status != "ok"]:
             first = min(filter(None, lacking), key=lambda row: row.status != "cutoff", default=None)
             return (first.status == "cutoff", first.cause) if first else (False, "it was not finished")
-        checks = (
-            row
-            for each in trial.scenarios
-            for slot in self._slots(each.id)
-            for side in self._checks(each, slot)
-            for row in side
-        )
-        return False, next(
-            (f"{row.item}: {row.name}: {row.detail}" for row in checks if row and row.passed is None), None
-        )
+        unrun = (row for row in checks if row and row.passed is None)
+        return False, next((f"{row.item}: {row.name}: {row.detail}" for row in unrun), None)
 
     def _sides(self, slot: Slot) -> list[Slot]:
         return [slot._replace(variant=side.variant) for side in (self._trial.control, self._trial.treatment)]
@@ -133,12 +126,10 @@ class Measured:
         """Over the repeats in which every check ran on both sides."""
         repeats = []
         for slot in slots:
-            control, treatment = (
-                [row.passed if row else None for row in side] for side in self._checks(scenario, slot)
-            )
-            if control and None not in (*control, *treatment):
-                shares = (side.count(True) / len(side) for side in (control, treatment))
-                repeats.append({PASS_RATE: (1 + 4 * next(shares), 1 + 4 * next(shares))})
+            sides = [[row.passed if row else None for row in side] for side in self._checks(scenario, slot)]
+            if all(side and None not in side for side in sides):
+                control, treatment = (side.count(True) / len(side) for side in sides)
+                repeats.append({PASS_RATE: (1 + 4 * control, 1 + 4 * treatment)})
         return _mean_ratings(repeats)
 
     def _effort(self) -> Effort:
