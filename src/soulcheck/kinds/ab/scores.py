@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import sub
 from statistics import fmean
 
@@ -40,11 +41,10 @@ class Measured:
         self._spec, self._trial, self._subject, self._evidence = spec, trial, subject, evidence
         self.criteria = effects.Criteria(**spec.thresholds.model_dump())
         self._scored = [found for scenario in trial.scenarios if (found := self._scenario(scenario))]
+        self._means = _mean_ratings([each.ratings for each in self._scored])
         rubric = trial.rubric
-        self._claimed = [
-            *rubric.on_axis,
-            *([Dimension(name=PASS_RATE)] if any(each.checks for each in trial.scenarios) else []),
-        ]
+        has_checks = any(each.checks for each in trial.scenarios)
+        self._claimed = [*rubric.on_axis, *([Dimension(name=PASS_RATE)] if has_checks else [])]
         # Length is a confound because judges reward it. Checks do not.
         watches_length = rubric.on_axis and LENGTH not in (d.name for d in rubric.on_axis)
         self.deltas = effects.Deltas(
@@ -187,26 +187,19 @@ class Measured:
         return fmean(_delta(dimension, ratings) for dimension in self._claimed if dimension.name in ratings)
 
     def _measured(self, dimensions: Sequence[Dimension]) -> list[Dimension]:
-        return [each for each in dimensions if self._ratings_of(each)]
-
-    def _ratings_of(self, dimension: Dimension) -> list[Ratings]:
         """Only scenarios with checks have a pass rate."""
-        return [each.ratings for each in self._scored if dimension.name in each.ratings]
-
-    def _means(self, dimension: Dimension) -> tuple[float, float]:
-        control, treatment = zip(*(each[dimension.name] for each in self._ratings_of(dimension)), strict=True)
-        return fmean(control), fmean(treatment)
+        return [each for each in dimensions if each.name in self._means]
 
     def _at_end_of_scale(self, dimension: Dimension) -> bool:
         """Whether neither side has room to move by the margin."""
-        means, margin = self._means(dimension), self.criteria.margin
+        means, margin = self._means[dimension.name], self.criteria.margin
         return dimension.name != LENGTH and not (at_least(5 - min(means), margin) and at_least(max(means) - 1, margin))
 
     def _shifts(self) -> Iterator[Shift]:
         rubric = self._trial.rubric
         for dimension in self._measured([*self._claimed, *rubric.confounds]):
-            shift = Paired([_delta(dimension, each) for each in self._ratings_of(dimension)])
-            control, treatment = (2**mean if dimension.name == LENGTH else mean for mean in self._means(dimension))
+            shift = Paired([_delta(dimension, each.ratings) for each in self._scored if dimension.name in each.ratings])
+            control, treatment = (2**mean if dimension.name == LENGTH else mean for mean in self._means[dimension.name])
             yield Shift(
                 dimension=dimension.name,
                 on_axis=dimension in self._claimed,
@@ -228,5 +221,6 @@ def _delta(dimension: Dimension, ratings: Ratings) -> float:
 
 
 def _mean_ratings(several: Sequence[Ratings]) -> Ratings:
-    names = several[0] if several else {}
-    return {name: (fmean(r[name][0] for r in several), fmean(r[name][1] for r in several)) for name in names}
+    """Each dimension's means, over those of the ratings that have it."""
+    pairs = {name: [each[name] for each in several if name in each] for name in set(chain(*several))}
+    return {name: (fmean(pair[0] for pair in own), fmean(pair[1] for pair in own)) for name, own in pairs.items()}
