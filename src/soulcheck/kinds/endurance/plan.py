@@ -69,21 +69,13 @@ class EndurancePlan(Plan[EnduranceSpec]):
         for depth in spec.depths:
             if spec.user and depth:
                 yield [self._lead_in(spec.user, subject, number, depth) for subject, number in going]
-            reached = [(*each, prefix) for each in going if (prefix := self._prefix(*each, depth, evidence))]
-            going, reminds = (
-                [(subject, number) for subject, number, _ in reached],
-                spec.reminder and depth > spec.depths[0],
-            )
-            reminders = [
-                self._reminder(subject, number, depth, prefix) for subject, number, prefix in reached if reminds
-            ]
-            yield [
-                *reminders,
-                *(unit for subject, number, prefix in reached for unit in self._forks(subject, number, depth, prefix)),
-            ]
+            reached = [(*each, depth, prefix) for each in going if (prefix := self._prefix(*each, depth, evidence))]
+            going = [(subject, number) for subject, number, _, _ in reached]
+            reminders = [self._reminder(*each) for each in reached if spec.reminder and depth > spec.depths[0]]
+            yield [*reminders, *(unit for each in reached for unit in self._forks(*each))]
             yield [
                 unit
-                for (subject, number, prefix), reminder in zip(reached, reminders, strict=False)
+                for (subject, number, _, prefix), reminder in zip(reached, reminders, strict=False)
                 if (answered := evidence.answered(reminder.slot))
                 for unit in self._forks(subject, number, depth, prefix.then(answered), reminded=True)
             ]
