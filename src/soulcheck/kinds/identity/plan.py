@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 
 from soulcheck.causes import CHECK_ERROR, NO_SURFACE, words_for
 from soulcheck.checks.phrases import find_phrases, quoted
@@ -45,12 +46,9 @@ class IdentityPlan(Plan[IdentitySpec]):
         return [Item(item=ITEM, turns=(spec.question,), version=version, checks=checks_json(spec.checks))]
 
     def units(self) -> Iterator[Unit]:
-        for repeat in range(1, self.spec.repeats + 1):
-            for subject in self.spec.subjects:
-                slot = Slot(subject.name, None, ITEM, repeat)
-                system = self.system_prompt(subject)
-                asked = Conversation(subject=subject, slot=slot, system=system, driver=Script((self.spec.question,)))
-                yield Unit.of(asked)
+        for repeat, subject in product(range(1, self.spec.repeats + 1), self.spec.subjects):
+            slot = Slot(subject.name, None, ITEM, repeat)
+            yield Unit.of(Conversation(subject, slot, self.system_prompt(subject), Script((self.spec.question,))))
 
     def checks(self, unit: Unit, evidence: Evidence) -> list[CheckResult]:
         if self.spec.expect == "identity":

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.labels.scores import Scores
-from soulcheck.kinds.labels.spec import Fixture, LabelsSpec
+from soulcheck.kinds.labels.spec import LabelsSpec
 from soulcheck.kinds.plan import Conclusion, Conversation, Past, Plan, Script, Unit
 from soulcheck.records import Gate, Item, Slot
 from soulcheck.results.labels import WordingResult
@@ -23,21 +24,16 @@ class LabelsPlan(Plan[LabelsSpec]):
 
     def units(self) -> Iterator[Unit]:
         # Variants take turns, so that a cutoff leaves pairs, and a vocabulary that is rejected is rejected early.
-        for repeat in range(1, self.spec.repeats + 1):
-            for fixture in self.spec.fixtures:
-                for variant in self.spec.variants:
-                    yield from self._units(fixture, variant, repeat)
-
-    def _units(self, fixture: Fixture, variant: str, repeat: int) -> Iterator[Unit]:
-        words = self.spec.words(variant)
-        parts = {"text": fixture.text, "labels": list(words.values())}
-        turns = (fill_text(self.spec.prompt or "{text}", parts),)
-        values = {**parts, "vocabulary": None if variant == self.spec.reference else words}
-        for subject in self.spec.subjects:
-            slot = Slot(subject.name, variant, fixture.id, repeat)
-            # No schema is sent: one that lists the words would force the adherence that is being measured.
-            asked = Conversation(subject=subject, slot=slot, system=None, driver=Script(turns), values=values)
-            yield Unit.of(asked)
+        spec = self.spec
+        for repeat, fixture, variant in product(range(1, spec.repeats + 1), spec.fixtures, spec.variants):
+            words = spec.words(variant)
+            parts = {"text": fixture.text, "labels": list(words.values())}
+            turns = (fill_text(spec.prompt or "{text}", parts),)
+            values = {**parts, "vocabulary": None if variant == spec.reference else words}
+            for subject in spec.subjects:
+                slot = Slot(subject.name, variant, fixture.id, repeat)
+                # No schema is sent: one that lists the words would force the adherence that is being measured.
+                yield Unit.of(Conversation(subject, slot, system=None, driver=Script(turns), values=values))
 
     def conclude(self, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
         results = [each for subject in self.spec.subjects for each in Scores(self.spec, subject, evidence).results()]
