@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from soulcheck.publish.formats import Index, IndexRow, Matrix, Probe, Probes, Run
 from soulcheck.publish.receipts import receipts_of
@@ -17,6 +16,8 @@ from soulcheck.report.cells import Cell, Span, badge, demo_tag, small
 from soulcheck.report.glossary import explained
 from soulcheck.report.html import Html
 from soulcheck.report.words import interval, moment, number, rank_range
+
+_TEMPLATES = Environment(loader=PackageLoader("soulcheck.publish", "."), autoescape=True, undefined=StrictUndefined)
 
 
 def index_page(index: Index) -> str:
@@ -95,16 +96,8 @@ def _index_row(row: IndexRow) -> list[Cell]:
     name = [Span(row.subject, link=f"runs/{row.run_id}.html"), notes, excluded]
     axes = [[number(getattr(row, axis)), axis in row.regressed and badge("regressed")] for axis in AXES]
     gate = badge(row.gate) if row.gate != "passed" else Span("passed", "muted")
-    return [
-        name,
-        None if row.control else badge(row.status),
-        *axes,
-        gate,
-        number(row.blend),
-        row.scored,
-        row.errored,
-        row.arm,
-    ]
+    status = None if row.control else badge(row.status)
+    return [name, status, *axes, gate, number(row.blend), row.scored, row.errored, row.arm]
 
 
 def _probe(probe: Probe) -> Table:
@@ -139,10 +132,4 @@ def _matrix(matrix: Matrix) -> Iterator[Block]:
 
 
 def _page(title: str, blocks: Iterable[Block], root: str = "") -> str:
-    return _template().render(title=title, main=Html()(blocks), root=root)
-
-
-@cache
-def _template() -> Template:
-    loader = PackageLoader("soulcheck.publish", ".")
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined).get_template("page.html")
+    return _TEMPLATES.get_template("page.html").render(title=title, main=Html()(blocks), root=root)
