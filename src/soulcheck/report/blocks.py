@@ -49,8 +49,6 @@ class Fold:
     blocks: Sequence["Block"]
     anchor: str | None = None
     is_open: bool = False
-    is_fine: bool = False
-    """Whether the "Failures only" filter hides it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,8 +63,8 @@ class Html:
                 return f'<p class="text {style}">{self.cell(content)}</p>'
             case Columns(columns):
                 return _div("columns", (_div("", [str(self(column))]) for column in columns))
-            case Fold(summary, blocks, anchor, is_open, is_fine):
-                attributes = self._id(anchor) + (" open" if is_open else "") + (' class="fine"' if is_fine else "")
+            case Fold(summary, blocks, anchor, is_open):
+                attributes = self._id(anchor) + (" open" if is_open else "")
                 return f"<details{attributes}><summary>{self.cell(summary)}</summary>{self(blocks)}</details>"
             case MarkedText():
                 return f'<pre class="document">{"".join(self._marked(block))}</pre>'

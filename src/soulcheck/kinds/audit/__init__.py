@@ -9,6 +9,5 @@ KIND = replace(
     name="audit",
     spec=f"{__name__}.spec:AuditSpec",
     plan=f"{__name__}.plan:AuditPlan",
-    table="ab_results",
     presentation=f"{__name__}.presentation:AuditPresentation",
 )
