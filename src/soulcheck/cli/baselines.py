@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from soulcheck.cli.options import Data, Json, MaxCalls, MaxCost, Rejudge, RunName, SpecFile
-from soulcheck.cli.output import print_blocks, print_json, print_note
+from soulcheck.cli.output import print_note, print_result
 from soulcheck.cli.watching import conclude, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.request import admission_request, bisection_request
@@ -25,9 +25,8 @@ def baseline(
     run = history.find(name)
     pin(history, run, note)
     warnings = presentation_of(run.kind, history.results(run)).advice_on_pinning()
-    if as_json:
-        return print_json({"spec": run.spec, "run_id": run.run_id, "warnings": warnings})
-    return print_blocks([f"Run {run.run_id} is now the baseline of {run.spec}.", *(f"Warning: {w}" for w in warnings)])
+    lines = [f"Run {run.run_id} is now the baseline of {run.spec}.", *(f"Warning: {each}" for each in warnings)]
+    print_result({"spec": run.spec, "run_id": run.run_id, "warnings": warnings}, lines, as_json=as_json)
 
 
 def admit(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from soulcheck.cli.options import Data, Json, RunName
-from soulcheck.cli.output import print_blocks, print_json, print_raw
+from soulcheck.cli.output import print_blocks, print_json, print_raw, print_result
 from soulcheck.errors import InputError, suggest
 from soulcheck.report.blocks import Heading, Table
 from soulcheck.report.cells import badge
@@ -82,7 +82,7 @@ def compact(data: Data = None, as_json: Json = False) -> None:
     history = open_history(Layout.at(data))
     history.find("latest")
     fewer = compaction.compact(history.layout, at_least=2)
-    return print_json({"files_fewer": fewer}) if as_json else print_blocks([f"The store has {fewer:,} files fewer."])
+    print_result({"files_fewer": fewer}, [f"The store has {fewer:,} files fewer."], as_json=as_json)
 
 
 def verify(data: Data = None, as_json: Json = False) -> None:
@@ -91,13 +91,10 @@ def verify(data: Data = None, as_json: Json = False) -> None:
         raise InputError("no run is stored here yet; name the store with --data", file=layout.root)
     damaged = list(filter(checksums.is_damaged, files))
     lacking = [] if damaged else _runs_that_lack_rows(open_history(layout))
-    if as_json:
-        status = "failed" if damaged or lacking else "passed"
-        print_json({"status": status, "files": len(files), "damaged": damaged, "lacking_rows": lacking})
-    else:
-        lines = [f"{path} is damaged; {checksums.REMEDY}." for path in damaged]
-        lines += [f"Run {run_id} lacks rows, since a file of it is gone." for run_id in lacking]
-        print_blocks(lines or [f"All {len(files):,} files are whole."])
+    lines = [f"{path} is damaged; {checksums.REMEDY}." for path in damaged]
+    lines += [f"Run {run_id} lacks rows, since a file of it is gone." for run_id in lacking]
+    found = {"status": "failed" if lines else "passed", "files": len(files), "damaged": damaged}
+    print_result(found | {"lacking_rows": lacking}, lines or [f"All {len(files):,} files are whole."], as_json=as_json)
     raise Exit(1 if damaged or lacking else 0)
 
 

@@ -32,6 +32,11 @@ def print_blocks(blocks: Iterable[Block | str]) -> None:
         print_raw(text)
 
 
+def print_result(value: object, blocks: Iterable[Block | str], *, as_json: bool) -> None:
+    """Print a command's result: `value` under --json, and otherwise `blocks`."""
+    return print_json(value) if as_json else print_blocks(blocks)
+
+
 def print_note(message: str) -> None:
     print(visible(message), file=sys.stderr)
 

@@ -1,13 +1,12 @@
 """The command that runs specs unattended."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from soulcheck.cli.options import Data, Json
-from soulcheck.cli.output import print_blocks, print_json, print_note
+from soulcheck.cli.output import print_note, print_result
 from soulcheck.engine.preflight import require_setup
 from soulcheck.engine.request import read_request
 from soulcheck.errors import InputError
@@ -33,12 +32,9 @@ def serve(
         print_note(f"Warning: {spec.name} has no `notify`, so nobody is told when a run of it does not pass.")
 
     def on_ready(ui: str) -> None:
-        if as_json:
-            print_json({"ui": ui, "api": f"{ui}/api", "specs": list(schedules)})
-        else:
-            when = {name: schedule or "no schedule" for name, schedule in schedules.items()}
-            print_blocks([f"The UI is at {ui}", *(f"  {name}: {when[name]}" for name in when), "Ctrl-C stops it."])
-        sys.stdout.flush()
+        when = (f"  {name}: {schedule or 'no schedule'}" for name, schedule in schedules.items())
+        lines = [f"The UI is at {ui}", *when, "Ctrl-C stops it."]
+        print_result({"ui": ui, "api": f"{ui}/api", "specs": list(schedules)}, lines, as_json=as_json)
 
     print_note("Starting the Prefect server…")
     serving.serve(requests, Layout.at(data), port, on_ready, print_note)

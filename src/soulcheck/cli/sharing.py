@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from soulcheck.cli.options import Data, Json
-from soulcheck.cli.output import print_blocks, print_json, print_note
+from soulcheck.cli.output import print_note, print_result
 from soulcheck.errors import InputError
 from soulcheck.paths import from_home
 from soulcheck.publish import publication
@@ -32,9 +32,8 @@ def report(
     written = write_report(open_history(Layout.at(data)), from_home(out), name)
     if in_browser and not webbrowser.open(written.index.as_uri()):
         print_note("No browser was found to open it in.")
-    if as_json:
-        return print_json(written)
-    return print_blocks([f"Open {written.index.as_uri()}", "The report holds replies, so keep it private."])
+    lines = [f"Open {written.index.as_uri()}", "The report holds replies, so keep it private."]
+    print_result(written, lines, as_json=as_json)
 
 
 def publish(
@@ -47,10 +46,7 @@ def publish(
 ) -> None:
     private = _all_terms(term, terms)
     outcome = publication.publish(open_history(Layout.at(data)), out, specs=specs or (), terms=private)
-    if as_json:
-        print_json(outcome)
-    else:
-        print_blocks(outcome.in_words())
+    print_result(outcome, outcome.in_words(), as_json=as_json)
     if outcome.findings:
         raise Exit(1)
 
@@ -67,12 +63,9 @@ def scan(
     if data and not layout.root.is_dir():
         raise InputError("there is no store here; correct --data, or leave it out", file=data)
     findings = gate.scan(folder, Detector(machine_names(open_history(layout)), _all_terms(term, terms)))
-    if as_json:
-        print_json({"status": "failed" if findings else "passed", "findings": findings})
-    else:
-        lines = [f"{found.file}{f':{found.line}' if found.line else ''}: {found.kind}" for found in findings]
-        verdict = f"Findings: {len(findings)}. Do not publish this folder." if findings else "No findings."
-        print_blocks([*lines, verdict])
+    lines = [f"{found.file}{f':{found.line}' if found.line else ''}: {found.kind}" for found in findings]
+    lines.append(f"Findings: {len(findings)}. Do not publish this folder." if findings else "No findings.")
+    print_result({"status": "failed" if findings else "passed", "findings": findings}, lines, as_json=as_json)
     if findings:
         raise Exit(1)
 
