@@ -44,10 +44,12 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _print_error(message: str, arguments: list[str]) -> None:
-    from soulcheck.cli.output import print_error
+    from soulcheck.cli.output import print_json, print_note
 
     with suppress(OSError):  # The error may be that nothing can be written.
-        print_error(message, as_json="--json" in arguments)
+        print_note(f"error: {message}")
+        if "--json" in arguments:
+            print_json({"error": message})
         sys.stdout.flush()
 
 

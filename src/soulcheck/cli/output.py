@@ -41,12 +41,6 @@ def print_note(message: str) -> None:
     print(visible(message), file=sys.stderr)
 
 
-def print_error(message: str, *, as_json: bool) -> None:
-    print_note(f"error: {message}")
-    if as_json:
-        print_json({"error": message})
-
-
 def _plain(value: Any) -> object:
     if dataclasses.is_dataclass(value):
         return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
