@@ -48,7 +48,7 @@ def _card(arguments: list[str]) -> dict[str, object]:
     parser.add_argument("--hook", action="store_true")
     parser.add_argument("--envelope", action="store_true")
     given = parser.parse_args(arguments)
-    return vars(make_card(CardRequest(given.harness, given.vault, given.soul, given.preset), hook=given.hook))
+    return make_card(CardRequest(given.harness, given.vault, given.soul, given.preset), hook=given.hook)
 
 
 def run_read(arguments: list[str]) -> int:

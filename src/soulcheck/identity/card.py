@@ -31,25 +31,8 @@ class CardRequest:
         return shlex.join([binary, "bootstrap", *(word for pair in given.items() if pair[1] for word in pair if word)])
 
 
-@dataclass(frozen=True)
-class Card:
-    text: str
-    name: str
-    harness: str
-    backend: str
-    generation: int
-    vault: str
-    documents: tuple[str, ...]
-    absent: tuple[str, ...]
-    size: int
-    digest: str
-    bundle: str
-    cut: bool
-    cause: str | None
-
-
-def make_card(request: CardRequest, *, hook: bool = False) -> Card:
-    """Loads the vault and saves its bundle. Raises Refusal."""
+def make_card(request: CardRequest, *, hook: bool = False) -> dict[str, object]:
+    """Load the vault, save its bundle, and return the card's fields as `--json` prints them. Raises Refusal."""
     startup = startup_of(request.harness)
     pointer = find_pointer(request.vault)
     served = follow(pointer, request.soul, request.preset)
@@ -64,21 +47,21 @@ def make_card(request: CardRequest, *, hook: bool = False) -> Card:
     cut = hook and not startup.fits(text)
     if cut:
         text = _longest(note, lambda start: f"{opening}\n\n{start}\n\n{_CUT}\n\n{closing}", startup.fits)
-    return Card(
-        text=text,
-        name=bundle.name,
-        harness=request.harness,
-        backend=served.backend,
-        generation=bundle.generation,
-        vault=str(bundle.root),
-        documents=tuple(document.id for document in bundle.documents),
-        absent=bundle.absent,
-        size=bundle.size,
-        digest=bundle.digest,
-        bundle=str(file),
-        cut=cut,
-        cause=served.fault.cause if served.fault else None,
-    )
+    return {
+        "text": text,
+        "name": bundle.name,
+        "harness": request.harness,
+        "backend": served.backend,
+        "generation": bundle.generation,
+        "vault": str(bundle.root),
+        "documents": tuple(document.id for document in bundle.documents),
+        "absent": bundle.absent,
+        "size": bundle.size,
+        "digest": bundle.digest,
+        "bundle": str(file),
+        "cut": cut,
+        "cause": served.fault.cause if served.fault else None,
+    }
 
 
 def bundles_folder() -> Path:
