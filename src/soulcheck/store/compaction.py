@@ -51,7 +51,7 @@ def _merge(layout: Layout, table: str, files: list[Path]) -> int:
         connection.execute("set TimeZone = 'UTC'")
         merged = connection.sql(sql, params=[[glob.escape(str(file)) for file in files]])
         rows = merged.to_arrow_reader(_ROWS_A_GROUP)
-        write_batches(layout.table(table) / f"merged-{uuid.uuid4().hex[:12]}.parquet", rows)
+        write_batches(layout.table(table) / f"merged-{uuid.uuid4().hex[:12]}.parquet", rows.schema, rows)
     for file in files:
         file.unlink()
     return len(files)

@@ -41,8 +41,7 @@ def _arrow_type(annotation: Any) -> Any:
 @cache
 def schema_of(table: str) -> Any:
     hints = _STAMP | typing.get_type_hints(all_tables()[table])
-    columns = {name: _arrow_type(hint) for name, hint in hints.items()}
-    return pa.schema(columns, metadata={"soulcheck_format": str(FORMAT)})
+    return pa.schema({name: _arrow_type(hint) for name, hint in hints.items()})
 
 
 @contextmanager
@@ -74,30 +73,26 @@ def discard_scratch(path: Path) -> None:
 
 def write_table(path: Path, table: str, chunks: Iterable[list[dict[str, Any]]]) -> None:
     schema = schema_of(table)
-    with _writer(path, schema) as writer:
-        for rows in chunks:
-            try:
-                writer.write_table(pa.Table.from_pylist(rows, schema))
-            except UnicodeEncodeError:
-                writer.write_table(pa.Table.from_pylist(_encodable(rows), schema))
+    write_batches(path, schema, (_as_arrow(rows, schema) for rows in chunks))
 
 
-def write_batches(path: Path, batches: Any) -> None:
-    """Write what an Arrow reader yields, with whatever columns it has."""
-    schema = batches.schema.with_metadata({"soulcheck_format": str(FORMAT)})
-    with _writer(path, schema) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
-
-
-@contextmanager
-def _writer(path: Path, schema: Any) -> Iterator[Any]:
+def write_batches(path: Path, schema: Any, batches: Iterable[Any]) -> None:
+    """Write Arrow tables or record batches, with whatever columns `schema` has."""
+    schema = schema.with_metadata({"soulcheck_format": str(FORMAT)})
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as scratch:
         with pq.ParquetWriter(scratch, schema, compression="zstd", write_page_checksum=True) as writer:
-            yield writer
+            for batch in batches:
+                writer.write(batch)
             writer.add_key_value_metadata(checksums.BLANK)
         checksums.stamp(scratch)
+
+
+def _as_arrow(rows: list[dict[str, Any]], schema: Any) -> Any:
+    try:
+        return pa.Table.from_pylist(rows, schema)
+    except UnicodeEncodeError:
+        return pa.Table.from_pylist(_encodable(rows), schema)
 
 
 def _encodable(value: Any) -> Any:
