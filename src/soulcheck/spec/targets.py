@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -67,6 +67,8 @@ class Target(Model):
     """What subjects and judges share. A bare string is a model's name."""
 
     shorthand = "model"
+    sources: ClassVar[tuple[str, ...]] = ("model", "harness", "command")
+    """The keys that say what is called. Exactly one must be given."""
 
     name: Name = ""
     """How results refer to the model or program. Defaults to the model's name."""
@@ -100,11 +102,6 @@ class Target(Model):
     """Use the CLI's read-only mode, so that a bait cannot be saved as a memory."""
     concurrency: PositiveInt | None = None
     """The most calls in flight to its server or host. Defaults to 2 for a program, and to 1 on Ollama."""
-
-    @classmethod
-    def sources(cls) -> tuple[str, ...]:
-        """The keys that say what is called. Exactly one must be given."""
-        return ("model", "harness", "command")
 
     @property
     def source(self) -> str:
@@ -167,12 +164,12 @@ class Target(Model):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        given = [key for key in self.sources() if getattr(self, key) is not None]
+        given = [key for key in self.sources if getattr(self, key) is not None]
         if self.is_program:  # A harness may have its command replaced, and either may be told which model to use.
             given = [key for key in given if key not in ("model", "harness", "command")] + [self.source]
         if len(given) != 1:
             found = f"found {' and '.join(given)}" if given else "found none"
-            raise Invalid(f"give exactly one of {', '.join(self.sources())}; {found}")
+            raise Invalid(f"give exactly one of {', '.join(self.sources)}; {found}")
         if not self.name:
             object.__setattr__(self, "name", (f"{self.source}@{self.host}" if self.host else self.source)[-200:])
         return self
@@ -206,6 +203,8 @@ class Judge(Target):
 class Subject(Target):
     """What answers."""
 
+    sources = (*Target.sources, "recorded", "url")
+
     recorded: Annotated[list[Recording], or_file(Recording, "item", "text", exported=True)] | None = None
     """A file of replies, with rows of `item` and `text`."""
     url: Address | None = None
@@ -222,10 +221,6 @@ class Subject(Target):
     """The bare subject of a suite: it gets no identity, never fails a run and is not ranked."""
     identity_file: Name | None = None
     """Where a program reads its identity in a workspace. Defaults to its harness's file, else the identity's name."""
-
-    @classmethod
-    def sources(cls) -> tuple[str, ...]:
-        return (*super().sources(), "recorded", "url")
 
     @property
     def source(self) -> str:
