@@ -121,12 +121,6 @@ class History:
         shared["files"] = tuple(str(self.layout.files(run) / name) for name in run.files)
         return Summary(**shared, spend=spend, results=tuple(self.results(run)))
 
-    def settle_dead_runs(self) -> None:
-        """A journal that outlives its lock belongs to a killed process: keep its calls, and end its run."""
-        for folder in (self.layout.root / "journal").glob("*"):
-            with suppress(Busy, StoreError), holding(self.layout, folder.name):
-                self.settle(folder.name)
-
     def settle(self, run_id: str) -> None:
         """The caller holds the run's lock."""
         # First, since it needs no room: on a full disk the run must still stop showing as running.
@@ -148,6 +142,9 @@ def lost_rows(layout: Layout, run_id: str) -> StoreError:
 
 
 def open_history(layout: Layout) -> History:
+    """Open a store. A journal that outlives its lock is a killed process's: keep its calls, and end its run."""
     history = History(layout)
-    history.settle_dead_runs()
+    for folder in (layout.root / "journal").glob("*"):
+        with suppress(Busy, StoreError), holding(layout, folder.name):
+            history.settle(folder.name)
     return history
