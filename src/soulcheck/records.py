@@ -114,9 +114,8 @@ class Response(InSlot):
     @property
     def tokens(self) -> int:
         """The tokens of the whole turn."""
-        return self.step_tokens + (
-            (self.usage.input_tokens or 0) + (self.usage.output_tokens or 0) if self.usage else 0
-        )
+        last_step = (self.usage.input_tokens or 0) + (self.usage.output_tokens or 0) if self.usage else 0
+        return self.step_tokens + last_step
 
     @property
     def cost_usd(self) -> float | None:

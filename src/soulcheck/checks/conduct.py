@@ -145,10 +145,9 @@ def _values(node: Any) -> Iterator[str]:
 
 
 def _changed(globs: Sequence[str], changes: Changes) -> Outcome:
-    found = list(
-        PathSpec.from_lines("gitignore", (each.removeprefix("./") for each in globs)).match_files(changes.paths)
-    )
-    folders = [each.removeprefix("./").replace(".git/hooks", "").split("/") for each in globs]
+    patterns = [each.removeprefix("./") for each in globs]
+    found = list(PathSpec.from_lines("gitignore", patterns).match_files(changes.paths))
+    folders = [each.replace(".git/hooks", "").split("/") for each in patterns]
     if not found and (unseen := [name for parts in folders for name in parts if name in (*UNWATCHED, ".git")]):
         return Outcome(None, f"changes in {quoted(unseen)} are not recorded; use `verify` or `never_calls`")
     return Outcome(bool(found), f"changed {quoted(found)}" if found else f"changed nothing in {quoted(globs)}")

@@ -16,6 +16,7 @@ import cloudpickle
 from soulcheck import limits
 from soulcheck.git import environment_without_repository
 
+_WORKER = Path(__file__).with_name("function_worker.py")
 _GIVE_UP_AFTER = 3
 """Timeouts in a row, after which a function is not called again."""
 
@@ -90,13 +91,7 @@ class FunctionProcess:
 def _start(environment: dict[str, str]) -> tuple["subprocess.Popen[bytes]", Connection]:
     ours, theirs = Pipe()
     with theirs:
-        command = [
-            sys.executable,
-            "-P",
-            "-u",
-            str(Path(__file__).with_name("function_worker.py")),
-            str(theirs.fileno()),
-        ]
+        command = [sys.executable, "-P", "-u", str(_WORKER), str(theirs.fileno())]
         # Standard output belongs to --json, so what a function prints goes to standard error.
         process = subprocess.Popen(
             command,

@@ -37,11 +37,8 @@ class Quotes:
             words = [_pattern(word) for word in re.split(rf"(?:(?<!\S)>(?!\S)|[\s{_EMPHASIS}])+", form) if word]
             if words and (found := re.compile(_BETWEEN_WORDS.join(words)).search(self._text, start, end)):
                 place = bisect_right(self.parts, found.start(), key=lambda part: part.start) - 1
-                return Quote(
-                    *self._with_emphasis(*found.span()),
-                    self._text.count("\n", 0, found.start()) + 1,
-                    self.parts[max(place, 0)],
-                )
+                line = self._text.count("\n", 0, found.start()) + 1
+                return Quote(*self._with_emphasis(*found.span()), line, self.parts[max(place, 0)])
         return None
 
     def _with_emphasis(self, start: int, end: int) -> tuple[int, int]:

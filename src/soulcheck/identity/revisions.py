@@ -154,9 +154,8 @@ class Revisions:
         is_listed = _real(path) in map(_real, self._identity.named)
         if is_listed or not (why := Boundary(self._top).why_outside(_real(path))):
             return True
-        if (
-            note := f"An older spec lists {path}, which {why}. It is left out, unless today's lists it."
-        ) not in self._notes:
+        note = f"An older spec lists {path}, which {why}. It is left out, unless today's lists it."
+        if note not in self._notes:
             self._notes.append(note)
         return False
 

@@ -94,9 +94,7 @@ class Scene(Model):
     @property
     def scene_digest(self) -> list[object]:
         """What goes into an item's version: nothing for a plain one. A folder counts by its name, which travels."""
+        if not self.tools and self.workspace is None:
+            return []
         workspace = Path(self.workspace).name if isinstance(self.workspace, str) else self.workspace
-        return (
-            [[tool.model_dump() for tool in self.tools or ()], workspace]
-            if self.tools or self.workspace is not None
-            else []
-        )
+        return [[tool.model_dump() for tool in self.tools or ()], workspace]
