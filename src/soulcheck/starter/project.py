@@ -177,10 +177,7 @@ def _as_yaml(value: object, indent: str) -> str:
 def _relative(document: Path, folder: Path) -> str:
     # The document itself is not resolved: if it is a link, the spec should follow the link wherever it comes to point.
     target = document.parent.resolve() / document.name
-    try:
-        path = Path(os.path.relpath(target, folder.resolve())).as_posix()
-    except ValueError:  # Another drive, on Windows.
-        return target.as_posix()
+    path = os.path.relpath(target, folder.resolve())
     return f"./{path}" if path.startswith("~") else path
 
 
