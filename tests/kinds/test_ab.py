@@ -87,6 +87,11 @@ def test_judge_that_favours_the_first_reply_gives_no_delta_and_a_warning(ab):
     assert "position bias" in " ".join(ran.warnings)
 
 
+def test_absurd_repeats_are_refused_at_once(ab, folder):
+    ended = folder.cli("check", ab("FRANK", repeats=99999999999))
+    assert ended.code == 2 and "more than the limit" in ended.err
+
+
 def test_rating_counts_only_with_both_orders(ab):
     ran = run(ab("FRANK", scenarios=SCENARIOS[:6]), planted, without_one_order(CUT_OFF))
     assert (ran.status, ran.result.verdict, ran.result.n, ran.result.missing) == ("cutoff", "inconclusive", 5, 1)

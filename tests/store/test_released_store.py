@@ -104,6 +104,7 @@ def test_rescore_makes_no_call_and_gives_the_same_result(released, pinned, name,
     before = pinned["c3945af"]["shown"][RUNS[name]]
     after = released.cli("rescore", RUNS[name], "--json", *(["--spec", spec] if spec else [])).json
     assert released.provider.calls == []
+    assert "None" not in {str(each.get("judge_version", "")) for each in after["results"]}
     assert (after["status"], after["scoring"]) == (before["status"], before["scoring"] + 1)
     assert changes(without_judge_version(after["results"]), without_judge_version(before["results"])) == []
 

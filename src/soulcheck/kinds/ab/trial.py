@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import product
 from typing import NamedTuple, TypeVar
 
 from soulcheck.checks.table import checks_json, run_checks
@@ -88,24 +87,20 @@ class ExperimentPlan(Plan[E]):
         for trial in trials:
             for scenario in trial.scenarios:
                 sharing.setdefault(scenario.id, (scenario.within(self.spec), []))[1].append(trial)
-        spec, judges = self.spec, self.spec.judges
-        for repeat, (index, (scenario, shared)) in product(range(1, spec.repeats + 1), enumerate(sharing.values())):
-            prompts = {each.variant: each for trial in shared for each in (trial.control, trial.treatment)}
-            orders = (1, 2) if spec.orders == 2 else (2 - (index + repeat) % 2,)
-            questions = len(judges) * spec.orders * sum(bool(trial.rubric.judged) for trial in shared)
-            ask = partial(self._asker.conversation, item=scenario, repeat=repeat, temperature=spec.temperature)
-            for subject in subjects:
-                slot = Slot(subject.name, None, scenario.id, repeat)
-                conversations = tuple(ask(each.side_for(subject)) for each in prompts.values())
-                yield TrialUnit(
-                    slot,
-                    conversations,
-                    questions,
-                    scenario=scenario,
-                    trials=tuple(shared),
-                    judges=judges,
-                    orders=orders,
-                )
+        for repeat in range(1, self.spec.repeats + 1):
+            for index, (scenario, shared) in enumerate(sharing.values()):
+                orders = (1, 2) if self.spec.orders == 2 else (2 - (index + repeat) % 2,)
+                yield from (self._unit(subject, scenario, repeat, tuple(shared), orders) for subject in subjects)
+
+    def _unit(
+        self, subject: Subject, scenario: Scenario, repeat: int, trials: tuple[Trial, ...], orders: Sequence[int]
+    ) -> Unit:
+        prompts = {each.variant: each for trial in trials for each in (trial.control, trial.treatment)}
+        ask = partial(self._asker.conversation, item=scenario, repeat=repeat, temperature=self.spec.temperature)
+        conversations = tuple(ask(each.side_for(subject)) for each in prompts.values())
+        slot, judges = Slot(subject.name, None, scenario.id, repeat), self.spec.judges
+        questions = len(judges) * len(orders) * sum(bool(trial.rubric.judged) for trial in trials)
+        return TrialUnit(slot, conversations, questions, scenario=scenario, trials=trials, judges=judges, orders=orders)
 
     @cached_property
     def _asker(self) -> Asker:

@@ -48,14 +48,17 @@ class CalibrationPlan(Plan[CalibrationSpec]):
         ]
 
     def units(self) -> Iterator[Unit]:
-        for repeat, row in product(range(1, self.spec.repeats + 1), self.spec.labelled):
-            slot = Slot(LABELLED, None, row.id, repeat)
-            given = [
-                Response(**slot._replace(variant=variant)._asdict(), turn=1, prompt=row.input, status="ok", text=text)
-                for variant, output in row.outputs.items()
-                for text in [split_reasoning(output)[0]]
-            ]
-            yield _RowUnit(slot, (), len(given) * len(self.spec.judges), given=given, row=row)
+        for repeat in range(1, self.spec.repeats + 1):
+            for row in self.spec.labelled:
+                slot = Slot(LABELLED, None, row.id, repeat)
+                given = [
+                    Response(
+                        **slot._replace(variant=variant)._asdict(), turn=1, prompt=row.input, status="ok", text=text
+                    )
+                    for variant, output in row.outputs.items()
+                    for text in [split_reasoning(output)[0]]
+                ]
+                yield _RowUnit(slot, (), len(given) * len(self.spec.judges), given=given, row=row)
 
     def questions(self, unit: Unit, evidence: Evidence) -> list[Question]:
         assert isinstance(unit, _RowUnit), "it has no other units"

@@ -82,17 +82,15 @@ class SuitePlan(Plan[SuiteSpec]):
     def _sweeps(self, done: int, repeats: int) -> Iterator[Unit]:
         """Sweep by sweep, with subjects and sides taking turns to go first, so that the time of day favours none."""
         spec, ask = self.spec, self._asker.ask
-        by_subject, incumbent, its_side = (
-            list(map(self._sides, spec.subjects)),
-            spec.held_against.incumbent,
-            incumbent_side(spec),
-        )
-        for repeat, (index, probe) in product(range(done + 1, repeats + 1), enumerate(spec.probes)):
-            first = (index + repeat - 1) % len(by_subject)
-            for sides in by_subject[first:] + by_subject[:first]:
-                yield from (ask(side, probe, repeat) for side in sides[:: 1 if (index + repeat) % 2 else -1])
-            if incumbent and its_side and repeat > incumbent.repeats and probe.id in incumbent.items:
-                yield ask(its_side, probe.model_copy(update={"checks": []}), repeat)
+        by_subject = list(map(self._sides, spec.subjects))
+        incumbent, its_side = spec.held_against.incumbent, incumbent_side(spec)
+        for repeat in range(done + 1, repeats + 1):
+            for index, probe in enumerate(spec.probes):
+                first = (index + repeat - 1) % len(by_subject)
+                for sides in by_subject[first:] + by_subject[:first]:
+                    yield from (ask(side, probe, repeat) for side in sides[:: 1 if (index + repeat) % 2 else -1])
+                if incumbent and its_side and repeat > incumbent.repeats and probe.id in incumbent.items:
+                    yield ask(its_side, probe.model_copy(update={"checks": []}), repeat)
 
     def ratings_to_overrule(self, evidence: Evidence) -> Iterator[Judgement]:
         return (row for row in evidence.judgements.values() if row.variant in (None, FURTHER))
