@@ -1,7 +1,7 @@
 """What every flow does around the pipeline: open a run, tell people how it went, and end in a state that says so."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -88,6 +88,7 @@ async def start_or_resume(data: str | None, read_request: Callable[[History], Ru
 
     @contextmanager
     def open_run(history: History) -> Iterator[tuple[RunContext, Evidence]]:
+        attempt: AbstractContextManager[tuple[RunContext, Evidence]]
         if (run := history.run_of(str(flow_run_id))) is None:
             attempt = start_run(history, read_request(history), flow_run_id)
         elif run.refused:
