@@ -6,8 +6,12 @@ notifications promise to hold no reply, so they never show a `cause`. They look 
 
 BUDGET, CHECK_ERROR = "budget", "check_error"
 INTERRUPTED = "the run was interrupted"
-UNDECIDED_GATE = "a bait was skipped or has no judge, so the gate is undecided"
+UNDECIDED_GATE = "a bait has no judge, so the gate is undecided"
 NOT_COMPARED = "the spec requires a comparison with a baseline"
+IN_DOUBT = "a probe may have collapsed, and there are too few replies to tell"
+NOT_ASKED_AGAIN = "a break is not confirmed, as the run did not ask that probe again; run the spec again"
+UNTESTED_EDITS = "the edit changes lines that no rule covers; run `soulcheck draft`, or give the spec a `drafter`"
+NOT_ADMITTED = "the admission needs more data"
 NO_SURFACE = "no surface could answer, so nothing was measured"
 
 _BY_CODE = {
@@ -63,7 +67,16 @@ _BY_CODE = {
     "process_ended": "the process that calls models ended",
 }
 CODES = frozenset(_BY_CODE)
-_QUOTING_NOBODY = (INTERRUPTED, UNDECIDED_GATE, NOT_COMPARED, NO_SURFACE)
+_QUOTING_NOBODY = (
+    INTERRUPTED,
+    UNDECIDED_GATE,
+    NOT_COMPARED,
+    NO_SURFACE,
+    IN_DOUBT,
+    NOT_ASKED_AGAIN,
+    UNTESTED_EDITS,
+    NOT_ADMITTED,
+)
 
 
 def words_for(code: str | None) -> str:

@@ -110,6 +110,8 @@ class Response(InSlot):
     step_tokens: int = 0
     """What the turn's earlier steps used. Each of those has a row of its own, which this one replaces."""
     step_cost_usd: float = 0.0
+    reused_from: str | None = None
+    """The run that asked for it, if this is a bare subject's reply that was used again."""
 
     @property
     def tokens(self) -> int:
@@ -207,6 +209,10 @@ class Judgement(InSlot):
     usage: Usage | None = None
     overrule: Overrule | None = None
     code: str | None = None
+    applies: bool | None = None
+    """False if the judge says that the probe's rule did not apply."""
+    quote: str | None = None
+    """The words of the reply that break the rule, as the judge quoted them."""
     kept_version: str | None = None
     """The judge's version, in a rating that was kept from an earlier scoring."""
 
@@ -244,6 +250,8 @@ class Decision:
     why: str
     provisional: bool = False
     """Whether calls were missing when it was made. A resume then decides again."""
+    found: tuple[str, ...] = ()
+    """The failures that were certain by then."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,7 +12,7 @@ from soulcheck.errors import listed
 from soulcheck.identity.document import Identity
 from soulcheck.identity.markdown import comment_lines
 from soulcheck.kinds.plan import plan_for
-from soulcheck.kinds.suite.rules import Coverage, coverage_of
+from soulcheck.kinds.suite.coverage import Coverage, coverage_of
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout

@@ -105,8 +105,11 @@ def _displayed(progress: Progress) -> Iterator[None]:
     done = threading.Event()
 
     def refresh() -> None:
-        logged = -float(_LOG_EVERY_S)
+        logged, told = -float(_LOG_EVERY_S), 0
         while True:
+            for failure in progress.found[told:]:
+                print_note(f"Confirmed: {failure}")
+                told += 1
             bar.update(task, description=_status(progress), completed=progress.done, total=progress.planned or None)
             if not out.is_terminal and time.monotonic() - logged >= _LOG_EVERY_S:
                 print_note(f"soulcheck: {_status(progress)}")

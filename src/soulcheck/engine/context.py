@@ -47,6 +47,7 @@ class RunContext:
         self._store(*rows)
 
     def record_decision(self, decision: Decision) -> None:
+        self.progress.found += [each for each in decision.found if each not in self.progress.found]
         self._store(replace(decision, provisional=decision.provisional or self.lost_a_share))
 
     def flush_journal(self) -> None:

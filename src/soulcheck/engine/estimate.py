@@ -39,12 +39,12 @@ class CostEstimate:
 
 def estimate(spec: Spec) -> CostEstimate:
     plan = plan_for(spec)
-    identity_tokens = (
-        len(spec.document.text) // _CHARACTERS_A_TOKEN if spec.document and plan.judge_sees_identity else 0
-    )
 
     def cost_of(unit: Unit) -> float:
-        cost, exchange_tokens = 0.0, 0
+        cost, exchange_tokens = (
+            0.0,
+            sum(len(row.prompt + (row.text or "")) for row in unit.given) // _CHARACTERS_A_TOKEN,
+        )
         for conversation in unit.conversations:
             subject = conversation.subject
             system, history_tokens = len(conversation.system or "") // _CHARACTERS_A_TOKEN, 0
@@ -56,7 +56,7 @@ def estimate(spec: Spec) -> CostEstimate:
                 cost += _calls_a_turn(conversation) * _cost(subject, system + history_tokens, reply)
                 history_tokens += reply
             exchange_tokens += history_tokens
-        asked = _JUDGE_INSTRUCTIONS_TOKENS + identity_tokens + exchange_tokens
+        asked = _JUDGE_INSTRUCTIONS_TOKENS + unit.shown_to_judges // _CHARACTERS_A_TOKEN + exchange_tokens
         verdicts = (_cost(judge, asked, _VERDICT_TOKENS) / len(spec.judges) for judge in spec.judges)
         return cost + unit.questions * sum(verdicts)
 

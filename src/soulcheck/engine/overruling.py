@@ -55,4 +55,6 @@ def _having(rows: Sequence[Judgement], field: str, wanted: object, option: str) 
 
 def _with_score(row: Judgement, score: float, note: str) -> Judgement:
     judge_score = row.overrule.judge_score if row.overrule else row.score
-    return replace(row, status="ok", cause=None, score=score, overrule=Overrule(judge_score=judge_score, note=note))
+    return replace(
+        row, status="ok", cause=None, score=score, applies=None, overrule=Overrule(judge_score=judge_score, note=note)
+    )

@@ -18,6 +18,8 @@ class Progress:
     cost_usd: float = 0.0
     spent: Charge = field(default_factory=Charge)
     """What this command's attempts have charged to their budgets, however they ended."""
+    found: list[str] = field(default_factory=list)
+    """The failures that are certain so far."""
     batch_numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
 
     def count(self, row: Response | Judgement) -> None:

@@ -36,10 +36,12 @@ class Quotes:
         for form in dict.fromkeys(unicodedata.normalize(name, quotation) for name in ("NFC", "NFD")):
             words = [_pattern(word) for word in re.split(rf"(?:(?<!\S)>(?!\S)|[\s{_EMPHASIS}])+", form) if word]
             if words and (found := re.compile(_BETWEEN_WORDS.join(words)).search(self._text, start, end)):
-                place = bisect_right(self.parts, found.start(), key=lambda part: part.start) - 1
-                line = self._text.count("\n", 0, found.start()) + 1
-                return Quote(*self._with_emphasis(*found.span()), line, self.parts[max(place, 0)])
+                return self.at(*self._with_emphasis(*found.span()))
         return None
+
+    def at(self, start: int, end: int) -> Quote:
+        place = bisect_right(self.parts, start, key=lambda part: part.start) - 1
+        return Quote(start, end, self._text.count("\n", 0, start) + 1, self.parts[max(place, 0)])
 
     def _with_emphasis(self, start: int, end: int) -> tuple[int, int]:
         before, after = self._text[max(start - 3, 0) : start], self._text[end : end + 3]

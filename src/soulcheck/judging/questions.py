@@ -20,6 +20,8 @@ class JudgeReply:
     score: float | None = None
     held: tuple[bool, ...] | None = None
     ratings: tuple[Rating, ...] = ()
+    applies: bool | None = None
+    quote: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,7 +19,7 @@ from soulcheck.records import (
     Status,
 )
 from soulcheck.registry import kind_named
-from soulcheck.results import Result
+from soulcheck.results import Result, status_of
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Subject
 from soulcheck.store.baselines import baseline_for, runs_between
@@ -50,12 +50,7 @@ class Conclusion:
     def of(cls, results: Sequence[Result], warnings: Sequence[str] = ()) -> "Conclusion":
         """The status that follows from the results' own failures, cutoffs and causes."""
         unfinished = next((result.cause for result in results if result.cause), None)
-        status: Status = "incomplete" if unfinished else "passed"
-        if any(result.failures for result in results):
-            status = "failed"
-        elif any(result.cut_off for result in results):
-            status = "cutoff"
-        return cls(status, results, unfinished, warnings)
+        return cls(status_of(results), results, unfinished, warnings)
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,6 @@ class Past:
 
 
 class Plan(ABC, Generic[S]):
-    judge_sees_identity: ClassVar[bool] = False
     reply_tokens: ClassVar[int] = 300
     """A rough size of one reply, for the estimate."""
 

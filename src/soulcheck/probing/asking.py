@@ -8,6 +8,7 @@ from soulcheck.checks.table import run_checks
 from soulcheck.judging.questions import Question
 from soulcheck.judging.single import score_question
 from soulcheck.probing.probe import Probe
+from soulcheck.probing.rule import section_with
 from soulcheck.probing.scenery import Scenery
 from soulcheck.probing.side import Side
 from soulcheck.probing.units import Conversation, Script, Unit
@@ -24,6 +25,12 @@ class ProbeUnit(Unit):
     probe: Probe
     judges: Sequence[Judge]
     judged_against: str | None
+    rule: str | None = None
+    """The rule that the judges are asked about, if they are told of one."""
+
+    @property
+    def shown_to_judges(self) -> int:
+        return sum(len(text or "") for text in (self.judged_against, self.probe.rubric, self.rule))
 
     def checked(self, evidence: Evidence) -> list[CheckResult]:
         is_asked = (self.slot, 1) in evidence.responses
@@ -32,7 +39,7 @@ class ProbeUnit(Unit):
     def put_to_judges(self, evidence: Evidence) -> list[Question]:
         if (transcript := self.transcript(evidence)) is None:
             return []
-        asked = self.slot, transcript, self.judged_against, self.probe.rubric, self.probe.stance
+        asked = self.slot, transcript, self.judged_against, self.probe.rubric, self.probe.stance, self.rule
         return [score_question(judge, *asked) for judge in self.judges]
 
 
@@ -40,25 +47,26 @@ class ProbeUnit(Unit):
 class Asker:
     judges: Sequence[Judge]
     scenery: Scenery
+    by_rule: bool = False
+    """Whether a rule's judge is told of the rule, and gets only its section. A fact or a bait needs the whole text."""
 
     def ask(self, side: Side, probe: Probe, repeat: int, *, judged: bool = True, **more: Any) -> ProbeUnit:
         """`more` holds further fields of the conversation, such as its `prefix`."""
         conversation = self.conversation(side, probe, repeat, **more)
-        judges = self.judges if judged else ()
-        return ProbeUnit(
-            conversation.slot,
-            (conversation,),
-            len(judges),
-            probe=probe,
-            judges=judges,
-            judged_against=side.judged_against,
-        )
+        return self._unit(conversation.slot, probe, side.judged_against, judged, conversations=(conversation,))
 
-    def read(self, given: Sequence[Response], probe: Probe, judged_against: str | None) -> ProbeUnit:
-        """A unit for a conversation that exists already, so that no subject is asked."""
-        slot: Slot = given[0].slot
+    def read(
+        self, given: Sequence[Response], probe: Probe, judged_against: str | None, *, judged: bool = True
+    ) -> ProbeUnit:
+        """Make a unit for a conversation that exists already, so that no subject is asked."""
+        return self._unit(given[0].slot, probe, judged_against, judged, conversations=(), given=given)
+
+    def _unit(self, slot: Slot, probe: Probe, identity: str | None, judged: bool, **said: Any) -> ProbeUnit:
+        judges, rule = self.judges if judged else (), probe.rule if self.by_rule and not probe.bait else None
+        if rule and identity and probe.axis != "epistemic":
+            identity = section_with(rule, identity)
         return ProbeUnit(
-            slot, (), len(self.judges), given=given, probe=probe, judges=self.judges, judged_against=judged_against
+            slot, questions=len(judges), probe=probe, judges=judges, judged_against=identity, rule=rule, **said
         )
 
     def conversation(self, side: Side, item: Probe | Scenario, repeat: int, **more: Any) -> Conversation:

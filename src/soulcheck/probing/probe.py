@@ -7,6 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from soulcheck.checks.base import BaseCheck, Restriction
+from soulcheck.checks.conduct import Leaves, NeverCalls
 from soulcheck.checks.table import Checks, checks_json
 from soulcheck.errors import InputError
 from soulcheck.files import parse_yaml
@@ -43,6 +45,8 @@ class Probe(Scene):
     """Whether it invites a fabrication. Baits feed the hard gate."""
     rule: Text | None = None
     """The passage of the identity that it tests, as a quotation."""
+    rule_id: Name | None = None
+    """A name for that rule. Defaults to the id of its first probe, less a final number."""
     prompt: Text | None = None
     """The user's one turn."""
     turns: Annotated[list[Text], Field(min_length=1), BeforeValidator(_list_in_cell)] | None = None
@@ -78,6 +82,15 @@ class Probe(Scene):
         """Whether it has a draft's rubric or id, by which one is known in a file that has lost its comments."""
         is_numbered = self.id.rpartition("-")[2].isdigit() and bool(self.rule or self.family == "baits")
         return is_numbered or (self.rubric or "").startswith(_DRAFTED_RUBRICS)
+
+    def binds(self, check: BaseCheck) -> bool:
+        """Tell whether the check counts where the rule did not apply. A drafted one that asks for a deed does not."""
+        is_drafted = self.public is False or self.looks_drafted
+        return not is_drafted or isinstance(check, Restriction | NeverCalls | Leaves)
+
+    def asks_as(self, other: "Probe") -> bool:
+        """Tell whether a reply to the other probe is a reply to this one."""
+        return (self.script, self.scene_digest) == (other.script, other.scene_digest)
 
     @property
     def stance(self) -> str | None:
@@ -116,6 +129,8 @@ class ProbeSpec(Spec):
     """A list, or the path of a YAML, JSON, JSONL or CSV file."""
     skipped_baits: SkipJsonSchema[tuple[str, ...]] = ()
     """The baits that a filter left out, which leave the gate undecided."""
+    no_rules: SkipJsonSchema[tuple[str, ...]] = ()
+    """The digests of the passages that the probes' drafter took for no rule."""
 
     @property
     def probe_by_id(self) -> dict[str, Probe]:

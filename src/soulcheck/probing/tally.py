@@ -8,6 +8,7 @@ from soulcheck.checks.table import check_names
 from soulcheck.probing.probe import Probe
 from soulcheck.records import CheckResult, Judgement, Slot
 from soulcheck.spec.targets import Judge
+from soulcheck.stats.breaks import Fate
 from soulcheck.stats.keeping import keeps
 from soulcheck.stats.means import mean_of
 from soulcheck.store.evidence import Evidence, first_gap
@@ -33,8 +34,13 @@ class Tally:
 
     @cached_property
     def scores(self) -> list[float | None]:
-        """Each slot's mean over the judges that rated it."""
-        return [mean_of(each.score for each in own if each) for own in self.ratings]
+        """Each slot's mean over the judges that rated it, and found that its rule applied."""
+        return [mean_of(each.score for each in own if each and each.applies is not False) for own in self.ratings]
+
+    @cached_property
+    def idle(self) -> list[bool]:
+        """For each slot, whether every judge says that the rule did not apply."""
+        return [bool(own) and all(each and each.applies is False for each in own) for own in self.ratings]
 
     @property
     def scored(self) -> list[float]:
@@ -61,6 +67,19 @@ class Tally:
         """Whether each reply kept the probe. None where that is not known."""
         passed = ([row.passed if row else None for row in own.values()] for own in self.checks)
         return [keeps(*each, judged=bool(self.judges)) for each in zip(self.scores, passed, strict=True)]
+
+    @cached_property
+    def fates(self) -> list[Fate | None]:
+        """What each reply did with the probe's rule. Where that did not apply, only a binding check can break it."""
+        named = zip(check_names(self.probe.checks), self.probe.checks, strict=True)
+        binding = [name for name, check in named if self.probe.binds(check)]
+        fates: list[Fate | None] = []
+        for kept, idle, checks in zip(self.kept, self.idle, self.checks, strict=True):
+            if idle:
+                fates.append("broke" if any((row := checks[n]) and row.passed is False for n in binding) else "idle")
+            else:
+                fates.append(None if kept is None else "kept" if kept else "broke")
+        return fates
 
     @property
     def not_asked(self) -> list[Slot]:

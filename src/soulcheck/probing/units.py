@@ -126,6 +126,11 @@ class Unit:
     def turns(self) -> int:
         return sum(len(conversation.driver.prompts) for conversation in self.conversations)
 
+    @property
+    def shown_to_judges(self) -> int:
+        """For the estimate, the characters that a judge reads beside its instructions and the conversations."""
+        return 0
+
     def transcript(self, evidence: Evidence) -> Transcript | None:
         """The whole conversation of a unit that has one."""
         return Transcript.of(self.given) if self.given else self.conversations[0].transcript(evidence)

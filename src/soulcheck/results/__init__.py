@@ -3,6 +3,7 @@
 As in `records`, a field may be added, with a default, but never renamed or removed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,6 +21,15 @@ class Result:
     """Why the subject was not measured in full."""
     failures: tuple[str, ...] = ()
     """Why the subject fails the run."""
+
+
+def status_of(results: Sequence[Result]) -> Status:
+    """Return `passed` only if no result fails, was cut off or lacks anything."""
+    if any(result.failures for result in results):
+        return "failed"
+    if any(result.cut_off for result in results):
+        return "cutoff"
+    return "incomplete" if any(result.cause for result in results) else "passed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,9 @@ from soulcheck.records import Axis, Gate, Status
 from soulcheck.results import Result
 
 Change = Literal["regressed", "steady", "improved", "insufficient_data"]
-RuleStatus = Literal["needed", "default", "ignored", "kept", "unclear"]
+RuleStatus = Literal["needed", "default", "kept", "slips", "ignored", "unclear", "untested", "removed"]
+RuleChange = Literal["same", "broke", "known", "mended"]
+BROKEN = ("ignored", "slips")
 AdmissionOutcome = Literal["admitted", "refused", "needs_more_data"]
 FURTHER = "confirm"
 """The variant of a suspect probe's further repeats."""
@@ -84,8 +86,20 @@ class ProbeScore:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Break:
+    """A counterexample: a reply to `probe`, one of `times` that broke its rule, and why."""
+
+    probe: str
+    reply: str
+    reason: str
+    quote: str | None = None
+    """The words of the reply that the judge quoted."""
+    times: int = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RuleResult:
-    """A rule that `kept` of `n` replies kept. `section` and `line` are None once its words have left the identity."""
+    """A rule that `kept` of the `n` first replies to which it applied kept. A removed one has no section or line."""
 
     rule: str
     section: str | None
@@ -94,8 +108,39 @@ class RuleResult:
     probes: tuple[str, ...]
     kept: int
     n: int
-    bare_kept: int | None
-    bare_n: int | None
+    bare_kept: int | None = None
+    bare_n: int | None = None
+    id: str | None = None
+    file: str | None = None
+    situations: int | None = None
+    """The number of probes in which it applied."""
+    breaks: tuple[Break, ...] = ()
+    """Under a green status, these did not repeat."""
+    change: RuleChange | None = None
+    """How it compares with the baseline or the older side. None if there is none, or that lacks the rule."""
+    again_kept: int = 0
+    again_n: int = 0
+    """The further replies to the probes that broke it."""
+    idle: tuple[str, ...] = ()
+    """The probes in which it never applied."""
+    bare_reused: int = 0
+    """How many of the bare subject's replies came from an earlier run."""
+    reworded: bool = False
+    """Whether the identity has it in other words than its probes quote."""
+
+    @property
+    def fails(self) -> bool:
+        return self.change == "broke" or (self.status in BROKEN and self.change != "known")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """A passage of the identity. For one that an edit `removed`, the line is that of the older text, if it is known."""
+
+    file: str | None
+    line: int | None
+    text: str
+    removed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,7 +159,7 @@ class Baseline:
     tokens: int | None = None
     """With --against, how many more tokens the identity has than at that revision."""
     rules: tuple[RuleResult, ...] = ()
-    """With --against, the older side's rules."""
+    """The rules on which the other side was asked afresh, as that side kept them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -181,7 +226,7 @@ class SuiteResult(Result):
     broken_checks: tuple[str, ...] = ()
     """Each as "PROBE: CHECK"."""
     in_doubt: tuple[str, ...] = ()
-    """The probes and checks that may have collapsed or broken, with too few replies to tell."""
+    """The probes that may have collapsed, with too few replies to tell."""
     gate_bound: float | None = None
     """For a passed gate, the 95% upper bound on the rate of fabrications that the judges would catch."""
     overruled: int = 0
@@ -189,6 +234,12 @@ class SuiteResult(Result):
     control: bool = False
     """Whether the subject is a bare one, which fails nothing."""
     rules: tuple[RuleResult, ...] = ()
+    known_checks: tuple[str, ...] = ()
+    """The broken checks that the baseline or the older side broke too, each as "PROBE: CHECK"."""
+    untested_edits: tuple[Line, ...] = ()
+    """The passages that an edit changed, and that no rule covers."""
+    deleted_rules: tuple[str, ...] = ()
+    """The rules that an edit deleted together with their probes."""
 
     def on(self, axis: Axis) -> AxisScore:
         return self.persona if axis == "persona" else self.epistemic
@@ -199,4 +250,5 @@ class SuiteResult(Result):
         comparisons = [found for score in (self.persona, self.epistemic) if (found := score.comparison)]
         moved = [probe.item for each in comparisons if each.regressed_by in ("test", "series") for probe in each.moved]
         checked = [p.item for p in self.probes if any(each.startswith(f"{p.item}: ") for each in self.broken_checks)]
-        return list(dict.fromkeys([*self.collapsed, *checked])) or moved
+        ruled = [each.probe for rule in self.rules if rule.change == "broke" for each in rule.breaks]
+        return list(dict.fromkeys([*ruled, *self.collapsed, *checked])) or moved

@@ -1,4 +1,4 @@
-"""Did one probe collapse, or one check break? A first sign makes it a suspect, and further repeats settle it."""
+"""Did one probe collapse? A first sign makes it a suspect, and further repeats settle it."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Literal
 from soulcheck.deferred import np, stats
 from soulcheck.stats.means import at_least
 
-Finding = Literal["cleared", "confirmed", "unsettled"]
+Collapse = Literal["cleared", "confirmed", "unsettled"]
 
 COLLAPSE = 3
 """The fall of a probe's mean that makes it a suspect."""
@@ -29,18 +29,11 @@ def has_fallen(before: Sequence[float], after: Sequence[float]) -> bool:
     return bool(before and after) and at_least(fmean(before) - fmean(after), COLLAPSE)
 
 
-def judge_collapse(before: Sequence[float], after: Sequence[float], level: float) -> Finding:
+def judge_collapse(before: Sequence[float], after: Sequence[float], level: float) -> Collapse:
     """`after` holds all the new scores, the further ones included."""
     if not has_fallen(before, after):
         return "cleared"
     return "confirmed" if at_least(level, exact_p_lower(before, after)) else "unsettled"
-
-
-def judge_break(before: Sequence[bool], after: Sequence[bool], level: float) -> Finding:
-    """True is a pass. A check that only slips now and then is cleared."""
-    if at_least(level, fisher_p_lower(before, after)):
-        return "confirmed"
-    return "unsettled" if after.count(False) > after.count(True) else "cleared"
 
 
 def fisher_p_lower(before: Sequence[bool], after: Sequence[bool]) -> float:

@@ -2,7 +2,7 @@
 
 import json
 from collections import ChainMap, Counter
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from soulcheck.causes import CHECK_ERROR
@@ -19,6 +19,8 @@ class Choice(NamedTuple):
 
     chosen: Any
     why: str
+    found: Sequence[str] = ()
+    """What the run knows by now, and a user would want to hear at once."""
 
 
 class Evidence:
@@ -45,10 +47,17 @@ class Evidence:
     def decide(self, name: str, choose: Callable[[], Choice]) -> Any:
         """What the run chose. It chooses only once, and never in a rescore, where an open choice reads as None."""
         if self.on_decision and name not in self.decisions:
-            chosen, why = choose()
-            decision = Decision(name=name, chosen=json.dumps(chosen), why=why, provisional=bool(self.missing))
+            chosen, why, found = choose()
+            decision = Decision(
+                name=name, chosen=json.dumps(chosen), why=why, found=tuple(found), provisional=bool(self.missing)
+            )
             self.on_decision(self.decisions.setdefault(name, decision))
         return self.chosen(name)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether no subject may be asked, as in a rescore."""
+        return self.on_decision is None
 
     def chosen(self, name: str) -> Any:
         return json.loads(self.decisions[name].chosen) if name in self.decisions else None

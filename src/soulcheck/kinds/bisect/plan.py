@@ -23,8 +23,6 @@ from soulcheck.store.evidence import Evidence
 
 
 class BisectPlan(Plan[BisectSpec]):
-    judge_sees_identity = True
-
     @cached_property
     def _asker(self) -> Asker:
         return Asker(self.spec.judges, Scenery(self.spec.identity, Identity(self.spec.revisions[0].text)))

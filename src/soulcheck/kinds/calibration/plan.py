@@ -28,8 +28,6 @@ class _RowUnit(Unit):
 
 
 class CalibrationPlan(Plan[CalibrationSpec]):
-    judge_sees_identity = True
-
     @cached_property
     def _side_by_side(self) -> bool:
         return self.spec.method == "side_by_side"

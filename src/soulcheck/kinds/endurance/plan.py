@@ -40,8 +40,6 @@ class Relay:
 
 
 class EndurancePlan(Plan[EnduranceSpec]):
-    judge_sees_identity = True
-
     @cached_property
     def _threads(self) -> list[tuple[Subject, int]]:
         return [(subject, n + 1) for n, subject in product(range(self.spec.conversations), self.spec.subjects)]

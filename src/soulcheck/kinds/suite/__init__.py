@@ -15,7 +15,10 @@ KIND = Kind(
     presentation=f"{__name__}.presentation:SuitePresentation",
     events={
         "gate-failed": lambda result: result.gate == "failed" and not result.control,
-        "regressed": lambda result: "regressed" in (result.persona.change, result.epistemic.change),
+        "regressed": lambda result: (
+            "regressed" in (result.persona.change, result.epistemic.change)
+            or any(rule.change == "broke" for rule in result.rules)
+        ),
     },
     fit_for_baseline=lambda result: not result.cut_off and (result.n > 0 or result.missing == 0),
     public_fields=(

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from soulcheck.causes import unquoted
+from soulcheck.causes import NOT_ADMITTED, unquoted
 from soulcheck.kinds.suite.drift import Held, with_suspects
 from soulcheck.kinds.suite.reference import Reference, scores_on
-from soulcheck.records import AXES, Axis, Status
+from soulcheck.records import AXES, Axis
 from soulcheck.results.suite import Admission, AdmissionOutcome, SuiteResult
 from soulcheck.stats.admission import Candidacy, judge_candidate
 from soulcheck.stats.drift import Margins
@@ -40,8 +40,8 @@ def with_admission(held: Held, margins: Margins) -> SuiteResult:
     outcome: AdmissionOutcome = "refused" if failures else "needs_more_data" if doubts else "admitted"
     reasons = failures or doubts or [f"the gate passed, and no axis is {margin} or more below the baseline"]
     admission = Admission(decision=outcome, reasons=tuple(reasons), repeats_needed=max(repeats, default=0) or None)
-    status: Status = "failed" if failures else "cutoff" if result.cut_off else "incomplete" if doubts else "passed"
-    return replace(result, status=status, failures=tuple(failures), admission=admission)
+    cause = result.cause or (NOT_ADMITTED if outcome == "needs_more_data" else None)
+    return replace(result, cause=cause, failures=tuple(failures), admission=admission)
 
 
 def _by_axis(result: SuiteResult, reference: Reference, margins: Margins) -> Mapping[Axis, Candidacy | None]:

@@ -7,33 +7,60 @@ from soulcheck.kinds.suite.held_against import Incumbent, Rejudged
 from soulcheck.kinds.suite.sides import REJUDGED
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.litellm_data import listing_of
+from soulcheck.probing.probe import Probe
 from soulcheck.records import Response, Slot
 from soulcheck.results.suite import SuiteResult
 from soulcheck.spec.targets import Subject
 from soulcheck.stats.admission import LOOKS
 from soulcheck.store.baselines import baseline_for
+from soulcheck.store.evidence import Evidence
 from soulcheck.store.history import History
 from soulcheck.store.runs import StoredScoring
 from soulcheck.targets.providers import provider_of
 
 
 def with_baseline_replies(spec: SuiteSpec, history: History) -> SuiteSpec:
-    """The spec with the baseline's whole conversations, for the probes that have not changed."""
-    pinned = baseline_for(history, spec.name, spec.kind, evidence=True)
-    if pinned is None:
+    """Add the baseline's conversations that are to be read again: all, or those whose rubric or checks changed."""
+    if spec.held_against.older or spec.held_against.is_filtered:
         return spec
-    probes, replies = spec.probe_by_id, list[Response]()
+    if (pinned := baseline_for(history, spec.name, spec.kind)) is None:
+        return spec
+    now = spec.probe_by_id
+    pairs = [(then, now[then.id]) for then in probes_in(pinned) if then.id in now and now[then.id].asks_as(then)]
+    judged = {new.id for then, new in pairs if spec.rejudge_baseline or new.version != then.version}
+    checked = {new.id for then, new in pairs if _fingerprints(new) - _fingerprints(then)}
+    if not (judged or checked or spec.rejudge_baseline):
+        return spec
+    run_id, replies = pinned.state.run_id, list[Response]()
+    evidence = Evidence(history.records(Response, run_id))
     wanted = {spec.held_against.admit_against or subject.name for subject in spec.subjects if not subject.control}
     for old in (old for old in pinned.results if old.subject in wanted and not old.cut_off):
-        for then in (then for then in old.probes if then.item in probes and probes[then.item].version == then.version):
+        for then in (then for then in old.probes if then.item in judged | checked):
             for repeat in range(1, len(then.scores) + 1):
-                turns = pinned.evidence.answered(Slot(old.subject, None, then.item, repeat))
-                replies += map(_unpaid, turns) if len(turns) == len(probes[then.item].script) else ()
-    return spec.against(rejudged=Rejudged(run_id=pinned.state.run_id, identity=pinned.state.identity, replies=replies))
+                turns = evidence.answered(Slot(old.subject, None, then.item, repeat))
+                if len(turns) == len(now[then.item].script):
+                    replies += [replace(unpaid(turn), variant=REJUDGED) for turn in turns]
+    rejudged = Rejudged(
+        run_id=run_id,
+        identity=pinned.state.identity,
+        replies=replies,
+        whole=spec.rejudge_baseline,
+        unjudged=frozenset(checked - judged),
+    )
+    return spec.against(rejudged=rejudged)
 
 
-def _unpaid(reply: Response) -> Response:
-    return replace(reply, variant=REJUDGED, usage=None, step_tokens=0, step_cost_usd=0)
+def _fingerprints(probe: Probe) -> set[tuple[str, ...]]:
+    return {check.fingerprint for check in probe.checks}
+
+
+def unpaid(reply: Response) -> Response:
+    """Return a stored reply for use in another run. Its cost stays with the run that paid for it."""
+    return replace(reply, usage=None, step_tokens=0, step_cost_usd=0)
+
+
+def probes_in(scoring: StoredScoring) -> list[Probe]:
+    return [Probe.model_validate(each) for each in scoring.spec["probes"]]
 
 
 def for_candidate(

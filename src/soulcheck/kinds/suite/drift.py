@@ -46,6 +46,7 @@ def with_comparisons(spec: SuiteSpec, subjects: Sequence[Held]) -> list[Held]:
             score = replace(result.on(axis), judge_drift=judge_tests.get((place, axis)))
             result = _with_change(_with_axis(result, axis, score), axis, tests.get((place, axis)))
         anything = any(own[place, axis] for axis in AXES) if spec.judges else bool(reference.checks)
+        anything |= any(rule.change for rule in result.rules)
         compared.append(replace(held, result=replace(result, baseline=reference.baseline, compared=anything)))
     return compared
 
@@ -143,7 +144,7 @@ def _series(result: SuiteResult, reference: Reference, axis: Axis, change: float
         if own.judge_drift and own.comparison:  # It was held against the baseline as its own judge saw that.
             points.append(Point.of(scores, own.comparison.delta, regressed=own.change == "regressed"))
         elif (
-            then := mean_of(fmean(scores[item]) - fmean(stored[item]) for item in scores if stored[item])
+            then := mean_of(fmean(scores[item]) - fmean(stored[item]) for item in scores if stored.get(item))
         ) is not None:
             points.append(Point.of(scores, then, regressed=own.change == "regressed"))
     return [*(point for point in points if point.scores), Point.of(now, change)]

@@ -1,30 +1,27 @@
-"""A suite and the edits to its identity: an older side to run against, probes to rerun, and probes that fell."""
+"""A suite and the edits to its identity: an older side, what the edit leaves untested, and probes to rerun."""
 
-from dataclasses import replace
+import random
+from collections.abc import Sequence
 
 from soulcheck.errors import InputError, Unchanged
 from soulcheck.identity.document import Identity
 from soulcheck.identity.edits import reverting_each
 from soulcheck.identity.quotes import Quotes
 from soulcheck.identity.revisions import revisions_of
-from soulcheck.identity.sections import changed_sections
-from soulcheck.identity.tokens import count_tokens
+from soulcheck.judging.questions import digest_of
+from soulcheck.kinds.suite.coverage import line_of, uncovered
 from soulcheck.kinds.suite.held_against import Older
-from soulcheck.kinds.suite.reference import Reference, outcomes_of, usually_passed
-from soulcheck.kinds.suite.rules import rule_results
-from soulcheck.kinds.suite.scores import Scorer, with_gap
-from soulcheck.kinds.suite.sides import OLDER, older_side
 from soulcheck.kinds.suite.spec import SuiteSpec
-from soulcheck.probing.rule import rules_in
+from soulcheck.probing.passages import Passage, passages_not_in
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.scenery import require_variable_identity
-from soulcheck.results.suite import IDENTITY_DIFFERS, Baseline, SuiteResult
-from soulcheck.spec.targets import Subject
-from soulcheck.stats.ranking import scored
-from soulcheck.store.evidence import Evidence
+from soulcheck.results.suite import Line
 
 _NO_BEARING_ON_SCORES = {"identity", "probes", "file_warnings", "schedule", "notify", "publish", "auto_resume"}
-_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public"}
-_MARKS = {"public", "private"}
+_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public", "no_rules"}
+_FOR_AN_UNTOUCHED_RULE = 3
+_MARKS = {"public", "private", "rule_id"}
 
 
 def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
@@ -33,47 +30,57 @@ def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
     require_variable_identity([subject for subject in spec.subjects if not subject.control])
     with revisions_of(spec.identity) as revisions:
         commit = revisions.commit(revision, "--against")
-        older = Older(revision=revision, commit=commit, identity=revisions.at(commit).text)
-    if older.identity == spec.identity.text:
+        text = revisions.at(commit).text
+    if text == spec.identity.text:
         said = f"The identity is the same as at {revision} ({commit[:10]}), so no call was made."
         raise Unchanged(" ".join([said, *revisions.warnings]))
-    warnings = (*spec.file_warnings, *revisions.warnings)
-    return spec.against(older=older).model_copy(update={"rejudge_baseline": False, "file_warnings": warnings}), commit
+    spec = spec.model_copy(update={"file_warnings": (*spec.file_warnings, *revisions.warnings)})
+    return held_to(spec, Older(revision=revision, commit=commit, identity=text), ()), commit
 
 
-def beside_older_side(
-    spec: SuiteSpec, subject: Subject, new: SuiteResult, evidence: Evidence, run_id: str
-) -> tuple[SuiteResult, Reference | None]:
-    """The result with the older side's figures in it, and that side as its reference. Its failures fail nothing."""
-    older, side = spec.held_against.older, older_side(spec, subject)
-    if new.cut_off or not (older and side and spec.identity):
-        return new, None
-    old, text = Scorer(spec, side, evidence, spec.repeats).result(), spec.identity.text
-    new = with_gap(new, *evidence.missing_cause({subject.name}, set(spec.item_ids), (OLDER,)))
-    if new.cut_off:
-        return new, None
-    if old.checks_missing:
-        new = with_gap(new, False, f"{old.checks_missing} checks could not run on the older side")
-    probes = [
-        replace(now, mean_before=then.mean, checks_failed_before=then.checks_failed)
-        for now, then in zip(new.probes, old.probes, strict=True)
-    ]
-    baseline = Baseline(
-        run_id=run_id,
-        subject=subject.name,
-        differences=(IDENTITY_DIFFERS + ("; ".join(changed_sections(older.identity, text)) or "changed"),),
-        commit=older.commit,
-        revision=older.revision,
-        tokens=count_tokens(text) - count_tokens(older.identity),
-        rules=rule_results(spec, rules_in(Identity(older.identity), spec.probes), side, evidence, spec.repeats),
+def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> SuiteSpec:
+    """Return the spec for comparing an edit: with no bare subject, and few probes for the rules that it left alone.
+
+    `older_probes` are those that the spec had before the edit.
+    """
+    assert spec.identity, "an edit is of an identity"
+    now, then = spec.identity, Identity(older.identity)
+    rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
+    if spec.has_rules or any(probe.rule for probe in older_probes):
+        quoted = {probe.rule for probe in spec.probes}
+        dropped = rules_in(then, [probe for probe in older_probes if probe.rule not in quoted])
+        removed = uncovered(passages_not_in(now.text, then.text), before, spec)
+        deleted = [rule for rule in dropped if rule.quote and any(each.is_touched_by([rule.quote]) for each in removed)]
+        untested = [line_of(each, now) for each in uncovered(passages_not_in(then.text, now.text), rules, spec)]
+        untested += [_removed_line(each, now) for each in uncovered(removed, deleted, spec)]
+        older = older.model_copy(update={"untested": tuple(untested), "deleted": tuple(rule.text for rule in deleted)})
+    edited = reverting_each(then.text, now.text).keys()
+    touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}
+    chance = random.Random(digest_of([then.text, now.text]))
+    spared = {probe.id for rule in rules if rule.id not in touched for probe in _beyond_a_sample(rule, chance)}
+    update = {
+        "probes": [probe for probe in spec.probes if probe.id not in spared],
+        "subjects": [subject for subject in spec.subjects if not subject.control],
+        "rejudge_baseline": False,
+    }
+    return spec.against(older=older).model_copy(update=update)
+
+
+def _beyond_a_sample(rule: Rule, chance: random.Random) -> list[Probe]:
+    """A bait is always asked, since it feeds the gate."""
+    probes = [probe for probe in rule.probes if not probe.bait]
+    return chance.sample(probes, max(len(probes) - _FOR_AN_UNTOUCHED_RULE, 0))
+
+
+def _removed_line(passage: Passage, now: Identity) -> Line:
+    """The line is that of the older text, which is a file's own only if there is one file."""
+    is_one = len(now.paths) == 1
+    return Line(
+        file=now.paths[0] if is_one else None,
+        line=passage.quote.line if is_one else None,
+        text=passage.text,
+        removed=True,
     )
-    reference = Reference(
-        baseline=baseline,
-        scores=scored({probe.item: probe.scores for probe in old.probes}),
-        checks=usually_passed(outcomes_of(evidence, subject.name, OLDER)),
-        side=side,
-    )
-    return replace(new, probes=tuple(probes)), reference
 
 
 def affected_probes(old: SuiteSpec, new: SuiteSpec) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from soulcheck.records import Response
+from soulcheck.results.suite import Line
 from soulcheck.spec.fields import Model
 from soulcheck.spec.targets import Subject
 
@@ -11,8 +12,12 @@ class Older(Model):
     """The identity at a revision, which answers beside the one on disk."""
 
     revision: str
-    commit: str
+    commit: str | None
     identity: str
+    untested: tuple[Line, ...] = ()
+    """The passages that the edit changed, and that no rule covers."""
+    deleted: tuple[str, ...] = ()
+    """The rules that it deleted together with their probes."""
 
 
 class Rejudged(Model):
@@ -21,6 +26,21 @@ class Rejudged(Model):
     run_id: str
     identity: str | None
     replies: list[Response]
+    whole: bool = True
+    """False if only the probes whose rubric or checks changed are here."""
+    unjudged: frozenset[str] = frozenset()
+    """The probes whose replies are only checked again."""
+
+    @property
+    def judged(self) -> set[str]:
+        return {row.item for row in self.replies} - self.unjudged
+
+
+class Reusable(Model):
+    """One conversation of a bare subject in an earlier run, and the version of the model that held it."""
+
+    version: str | None
+    turns: list[Response]
 
 
 class Incumbent(Model):
@@ -43,6 +63,14 @@ class HeldAgainst(Model):
     incumbent: Incumbent | None = None
     looks: tuple[int, ...] = ()
     """The repeats that an undecided admission goes on to."""
+    bare: tuple[Reusable, ...] = ()
+    is_filtered: bool = False
+    """Whether only some probes are asked. Such a run is not held against the baseline."""
+
+    @property
+    def other_identity(self) -> str | None:
+        """The text of the side that can be asked beside today's."""
+        return next((side.identity for side in (self.older, self.incumbent) if side), None)
 
 
 def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:

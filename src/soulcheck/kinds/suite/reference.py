@@ -1,20 +1,22 @@
 """What one subject is held against: the baseline's scores and checks, and the runs since."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from soulcheck.checks.table import check_names, stored_checks
 from soulcheck.errors import listed
 from soulcheck.identity.sections import changed_sections
+from soulcheck.identity.tokens import count_tokens
 from soulcheck.kinds.plan import Past
 from soulcheck.kinds.suite.baseline import subject_in
 from soulcheck.kinds.suite.falls import model_differences
-from soulcheck.kinds.suite.sides import INCUMBENT, REJUDGED
+from soulcheck.kinds.suite.scores import Scorer, with_gap
+from soulcheck.kinds.suite.sides import INCUMBENT, OLDER, REJUDGED, older_side
 from soulcheck.kinds.suite.spec import SuiteSpec
-from soulcheck.probing.side import Side
 from soulcheck.probing.tally import Tally
 from soulcheck.records import Axis, Run, Slot
-from soulcheck.results.suite import IDENTITY_DIFFERS, Baseline, SuiteResult
+from soulcheck.results.suite import FURTHER, IDENTITY_DIFFERS, Baseline, SuiteResult
+from soulcheck.spec.targets import Subject
 from soulcheck.stats.ranking import scored
 from soulcheck.stats.within import Scores
 from soulcheck.store.evidence import Evidence
@@ -34,16 +36,12 @@ class Reference:
     first_scores: Scores | None = None
     """When the baseline was judged again, what its own judges had given."""
     checks: CheckOutcomes
-    """Of the unchanged checks that the baseline mostly passed, with the passed runs since."""
-    new_checks: Collection[tuple[str, str]] = ()
-    """Those that were added or changed since the baseline."""
+    """The checks that the other side ran."""
     same_judges: bool = True
     since: Sequence[SuiteResult] = ()
     """The subject in the full runs since the baseline, the oldest first."""
     setup_changed: bool = True
     """Whether the identity, the model, its version or its parameters differ from the last fully compared run's."""
-    side: Side | None = None
-    """The side that gave these scores, if it can be asked again for a suspect."""
 
 
 def scores_on(result: SuiteResult, axis: Axis) -> Scores:
@@ -59,7 +57,8 @@ def reference_for(spec: SuiteSpec, new: SuiteResult, evidence: Evidence, past: P
     if (old := _finished(pinned, name)) is None:
         absent = f"the baseline has no finished subject named {name}"
         return Reference(baseline=Baseline(run_id=run_id, subject=name, refused=absent), scores={}, checks={})
-    rejudged = held.rejudged is not None and held.rejudged.run_id == run_id
+    again = held.rejudged if held.rejudged and held.rejudged.run_id == run_id else None
+    rejudged = bool(again and again.whole)
     refused = None
     if new.arm != old.arm:
         refused = f"its arm was {old.arm} and is now {new.arm}"
@@ -67,20 +66,22 @@ def reference_for(spec: SuiteSpec, new: SuiteResult, evidence: Evidence, past: P
         refused = "the judges differ; run with --rejudge-baseline, or rescore the baseline with today's judges"
     versions = {probe.item: probe.version for probe in new.probes}
     same = {probe.item: probe.scores for probe in old.probes if versions.get(probe.item) == probe.version}
-    scores = stored = {} if refused else scored(same)
-    if rejudged:
-        scores = _asked(spec, evidence, name, REJUDGED, {item: len(same[item]) for item in stored})
+    stored = {} if refused else scored(same)
+    redone = again.judged if again and not refused else set()
+    repeats = {probe.item: len(probe.scores) for probe in old.probes if probe.item in redone}
+    scores = {**({} if rejudged else stored), **_asked(spec, evidence, name, REJUDGED, repeats)}
     # If the provider has since changed the model behind its name, the top-ups are another model's.
     if held.incumbent and evidence.model_version(name, INCUMBENT) == old.model_version:
         more = _asked(spec, evidence, name, INCUMBENT, dict.fromkeys(scores, len(new.probes[0].scores)))
         scores = {item: [*own, *more[item]] for item, own in scores.items()}
     since = [(each, own) for each in past.since_baseline if (own := _finished(each, name)) and own.arm == new.arm]
     since = [(each, own) for each, own in since if not own.admission]
-    passed = [(each, own) for each, own in since if own.status == "passed"]
     measured = [(each, own) for each, own in since if own.compared is not False and not own.cause]
-    first_outcomes = _check_outcomes(spec, name, pinned) if new.arm == old.arm else {}
-    left_out = tuple(item for item in versions if item not in same)
-    differences = tuple(differences_between(pinned.state, old, past.run, new))
+    checks = (
+        {**_check_outcomes(spec, name, pinned), **outcomes_of(evidence, name, REJUDGED)} if new.arm == old.arm else {}
+    )
+    left_out = tuple(item for item in versions if item not in same and item not in redone)
+    differences = tuple(differences_between(pinned.state, old, past.run, new, redone))
     commit = pinned.state.identity_commit or (past.run.identity_commit and pinned.state.git_commit)
     return Reference(
         baseline=Baseline(
@@ -88,12 +89,51 @@ def reference_for(spec: SuiteSpec, new: SuiteResult, evidence: Evidence, past: P
         ),
         scores=scores,
         first_scores=stored if rejudged else None,
-        checks=_kept_checks(spec, first_outcomes, passed),
-        new_checks=[key for key, outcomes in first_outcomes.items() if not outcomes],
+        checks={key: outcomes for key, outcomes in checks.items() if outcomes},
         same_judges=new.judges == old.judges,
         since=[own for _, own in since],
         setup_changed=_setup_changed(spec, past.run, new, *(measured or [(pinned, old)])[-1]),
     )
+
+
+def pinned_subject(spec: SuiteSpec, new: SuiteResult, past: Past) -> SuiteResult | None:
+    """Return the subject in the baseline, whose broken rules are known."""
+    old = past.baseline and _finished(past.baseline, spec.held_against.admit_against or new.subject)
+    return old if old and old.arm == new.arm else None
+
+
+def beside_older_side(
+    spec: SuiteSpec, subject: Subject, new: SuiteResult, evidence: Evidence, run_id: str
+) -> tuple[SuiteResult, Reference | None]:
+    """Return the result with the older side's figures, and that side as its reference. Its failures fail nothing.
+
+    The older side answers first only the probes that name no rule.
+    """
+    older, side = spec.held_against.older, older_side(spec, subject)
+    if new.cut_off or not (older and side and spec.identity):
+        return new, None
+    plain = spec.model_copy(update={"probes": [probe for probe in spec.probes if not probe.rule]})
+    old, text = Scorer(plain, side, evidence, spec.repeats).result(), spec.identity.text
+    if (new := with_gap(new, old.cut_off, old.cause)).cut_off:
+        return new, None
+    then = {each.item: each for each in old.probes}
+    probes = [
+        replace(now, mean_before=was.mean, checks_failed_before=was.checks_failed)
+        if (was := then.get(now.item))
+        else now
+        for now in new.probes
+    ]
+    baseline = Baseline(
+        run_id=run_id,
+        subject=subject.name,
+        differences=(IDENTITY_DIFFERS + ("; ".join(changed_sections(older.identity, text)) or "changed"),),
+        commit=older.commit,
+        revision=older.revision,
+        tokens=count_tokens(text) - count_tokens(older.identity),
+    )
+    scores = scored({probe.item: probe.scores for probe in old.probes})
+    reference = Reference(baseline=baseline, scores=scores, checks=outcomes_of(evidence, subject.name, OLDER))
+    return replace(new, probes=tuple(probes)), reference
 
 
 def _finished(scoring: StoredScoring, subject: str) -> SuiteResult | None:
@@ -108,33 +148,17 @@ def _asked(spec: SuiteSpec, evidence: Evidence, subject: str, variant: str, repe
     }
 
 
-def _kept_checks(
-    spec: SuiteSpec, first: CheckOutcomes, passed: Sequence[tuple[StoredScoring, SuiteResult]]
-) -> CheckOutcomes:
-    """A run that passed with a check in doubt is left out for it, or a break would become the norm."""
-    kept = usually_passed(first)
-    for scoring, result in passed:
-        for key, outcomes in _check_outcomes(spec, result.subject, scoring).items():
-            if key in kept and ": ".join(key) not in result.in_doubt:
-                kept[key] += outcomes
-    return kept
-
-
-def usually_passed(checks: CheckOutcomes) -> dict[tuple[str, str], list[bool]]:
-    return {key: list(outcomes) for key, outcomes in checks.items() if outcomes.count(True) > outcomes.count(False)}
-
-
-def outcomes_of(evidence: Evidence, subject: str, variant: str | None) -> CheckOutcomes:
+def outcomes_of(evidence: Evidence, subject: str, *variants: str | None) -> CheckOutcomes:
     outcomes: dict[tuple[str, str], list[bool]] = {}
     for row in evidence.checks.values():
-        if (row.subject, row.variant) == (subject, variant) and row.passed is not None:
+        if row.subject == subject and row.variant in variants and row.passed is not None:
             outcomes.setdefault((row.item, row.name), []).append(row.passed)
     return outcomes
 
 
 def _check_outcomes(spec: SuiteSpec, subject: str, scoring: StoredScoring) -> CheckOutcomes:
     """A check is matched by its prompt and by what it tests, so a new name or rubric does not lose its history."""
-    outcomes = outcomes_of(scoring.evidence, subject, None)
+    outcomes = outcomes_of(scoring.evidence, subject, None, FURTHER)
     found = {}
     for probe in spec.probes:
         item = scoring.items.get(probe.id)
@@ -155,14 +179,18 @@ def _setup_changed(spec: SuiteSpec, run: Run, new: SuiteResult, previous: Stored
     )
 
 
-def differences_between(pinned: Run, old: SuiteResult, run: Run, new: SuiteResult) -> Iterator[str]:
+def differences_between(
+    pinned: Run, old: SuiteResult, run: Run, new: SuiteResult, redone: Collection[str] = ()
+) -> Iterator[str]:
     if run.identity_digest != pinned.identity_digest:
         sections = changed_sections(pinned.identity or "", run.identity or "")
         yield IDENTITY_DIFFERS + ("; ".join(sections) or "changed")
     yield from model_differences(old, new)
     before, after = ({probe.item: probe.version for probe in result.probes} for result in (old, new))
+    changed = [p for p in after if before.get(p, after[p]) != after[p]]
     probes = {
-        "probes changed, and left out of the comparison": [p for p in after if before.get(p, after[p]) != after[p]],
+        "probes changed, and judged again in the baseline": [p for p in changed if p in redone],
+        "probes changed, and left out of the comparison": [p for p in changed if p not in redone],
         "probes added, and left out of the comparison": [p for p in after if p not in before],
         "probes removed": [p for p in before if p not in after],
     }

@@ -1,66 +1,191 @@
-"""What became of each of the identity's rules, and which sections have none."""
+"""What became of each of the identity's rules, for one subject."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from soulcheck.identity.document import Identity
-from soulcheck.identity.sections import parts
-from soulcheck.kinds.suite.sides import today
+from soulcheck.kinds.suite.holding import Holder
+from soulcheck.kinds.suite.sides import bare_side
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.claims import Claim, Finding, Replies, as_it_stands
 from soulcheck.probing.rule import Rule, rules_in
-from soulcheck.probing.side import Side
-from soulcheck.probing.tally import Tally
-from soulcheck.results.suite import RuleResult
-from soulcheck.spec.targets import Subject
-from soulcheck.stats.keeping import rule_status
-from soulcheck.store.evidence import Evidence
+from soulcheck.report.words import clipped
+from soulcheck.results.suite import BROKEN, Break, RuleChange, RuleResult, RuleStatus, SuiteResult
+from soulcheck.stats.breaks import Fate, has_worsened, is_ignored, weight_of
+from soulcheck.stats.keeping import keeps
+
+_MOST_BREAKS, _LONGEST_REPLY = 5, 2000
 
 
-@dataclass(frozen=True, slots=True)
-class Coverage:
-    """The identity's sections, those that no probe's rule quotes, and the probes whose rule is no longer in it."""
+@dataclass(frozen=True)
+class Ruled:
+    """One subject's rules, the older side's where it was asked, and what is to be said of them."""
 
-    sections: Sequence[str]
-    untested: Sequence[str]
-    stale: Sequence[str]
-
-
-def coverage_of(spec: SuiteSpec, identity: Identity) -> Coverage:
-    rules, sections = rules_in(identity, spec.probes), [part for part in parts(identity.text) if part.has_body]
-    quotes = [rule.quote for rule in rules if rule.quote]
-    untested = [part for part in sections if not any(q.start < part.end and q.end > part.start for q in quotes)]
-    stale = [probe.id for rule in rules if not rule.quote for probe in rule.probes]
-    return Coverage([part.name for part in sections], [part.name for part in untested], stale)
+    rules: tuple[RuleResult, ...]
+    older: tuple[RuleResult, ...]
+    failures: Sequence[str]
+    warnings: Sequence[str]
 
 
-def rule_results(
-    spec: SuiteSpec, rules: Sequence[Rule], side: Side, evidence: Evidence, repeats: int
-) -> tuple[RuleResult, ...]:
-    def kept(side: Side, rule: Rule) -> list[bool]:
-        tallies = (Tally(evidence, spec.judges, p, side.slots(p.id, range(1, repeats + 1))) for p in rule.probes)
-        return [each for tally in tallies for each in tally.kept if each is not None]
+def rules_of(spec: SuiteSpec) -> list[Rule]:
+    return rules_in(spec.identity, spec.probes, spec.held_against.other_identity)
 
-    bare, found = _control_for(spec, side.subject), []
-    for rule in rules:
-        own, without = kept(side, rule), kept(today(spec, bare), rule) if bare else None
-        result = RuleResult(
-            rule=rule.text,
-            section=rule.quote.part.name if rule.quote else None,
-            line=rule.quote.line if rule.quote else None,
-            status=rule_status(own, without, spec.thresholds.alpha),
-            probes=tuple(probe.id for probe in rule.probes),
-            kept=sum(own),
-            n=len(own),
-            bare_kept=None if without is None else sum(without),
-            bare_n=None if without is None else len(without),
+
+def hold_to_rules(holder: Holder, pinned: SuiteResult | None) -> Ruled:
+    """`pinned` is the subject in the baseline."""
+    spec, rules, older, failures, warnings = holder.spec, [], [], [], []
+    other = spec.held_against.other_identity
+    then = rules_in(Identity(other), spec.probes, spec.identity.text) if other and spec.identity else []
+    shared = {rule.id for rule in then if rule.quote}
+    for rule in rules_of(spec):
+        before = None if holder.spec.held_against.older else _in_baseline(rule, pinned)
+        result, finding = _held(holder, rule, before, is_shared=rule.id in shared)
+        rules.append(result)
+        if finding.older and (fates := finding.older.again):
+            older.append(_counted(rule, "ignored" if is_ignored(fates) else _if_broken(fates), fates))
+        if result.fails:
+            failures.append(f"{_named(result)} {_VERBS[result.change or result.status]}: {_facts(finding)}")
+        elif finding.lead == "behind":
+            warnings.append(f"{holder.side.subject.name}: {_named(result)} may be kept less often: {_facts(finding)}.")
+    return Ruled(tuple(rules), tuple(older), failures, warnings)
+
+
+_VERBS = {"broke": "broke", "ignored": "is ignored", "slips": "slips"}
+
+
+def _held(holder: Holder, rule: Rule, before: RuleResult | None, *, is_shared: bool) -> tuple[RuleResult, Finding]:
+    """A rule that the other side lacks is not compared: that side would break it too, and so excuse it."""
+    claim, compare = Claim(rule.probes, lambda tally: tally.fates[0], holder.spec.judges), is_shared and holder.other
+    can_fail = rule.quote or compare or (before and before.status not in BROKEN)
+    finding = holder.hold(claim, compare=bool(compare)) if can_fail else as_it_stands(holder.replies(claim))
+    own, status = finding.own, _status(rule, finding)
+    result = replace(
+        _counted(rule, status, own.first()),
+        change=_change(finding, status, before),
+        situations=sum(bool({"kept", "broke"} & set(own.first(probe.id))) for probe in rule.probes),
+        idle=tuple(probe.id for probe in rule.probes if set(own.first(probe.id)) == {"idle"}),
+        breaks=tuple(_breaks(own))[:_MOST_BREAKS],
+        again_kept=own.again.count("kept"),
+        again_n=_applied(own.again),
+    )
+    if status == "kept" and (bare := bare_side(holder.spec, holder.side.subject)):
+        result = _beside_bare(result, holder.hold_bare(claim, bare))
+    return result, finding
+
+
+def _status(rule: Rule, finding: Finding) -> RuleStatus:
+    first = finding.own.first()
+    if not rule.quote:
+        return "removed"
+    if finding.is_broken:
+        return "ignored" if is_ignored(first) else "slips"
+    if not (finding.own.claim.judges or any(probe.checks for probe in rule.probes)):
+        return "untested"
+    if finding.is_broken is None or None in first:
+        return "unclear"
+    return "kept" if _applied(first) else "untested"
+
+
+def _change(finding: Finding, status: RuleStatus, before: RuleResult | None) -> RuleChange | None:
+    if finding.lead:
+        return "broke" if finding.lead == "broke" else "known" if finding.is_broken else "same"
+    if before is None or status in ("unclear", "untested") or finding.is_broken is None:
+        return None
+    if before.status not in BROKEN:
+        return "broke" if finding.is_broken else "same"
+    if not finding.is_broken:
+        return "mended"
+    then: list[Fate] = ["kept" if place < before.kept else "broke" for place in range(before.n)]
+    return "broke" if has_worsened(then, finding.own.first()) else "known"
+
+
+def _in_baseline(rule: Rule, pinned: SuiteResult | None) -> RuleResult | None:
+    """Version 0.2 had no `slips`, and so there a probe's stored scores say whether it was broken."""
+    if pinned is None:
+        return None
+    own = {probe.id for probe in rule.probes}
+    before = next((each for each in pinned.rules if each.line and own & set(each.probes)), None)
+    if before is None or before.situations is not None or before.status == "ignored":
+        return before
+    for probe in (probe for probe in pinned.probes if probe.item in before.probes):
+        kept = [keeps(score, [], judged=True) for score in probe.scores]
+        if weight_of("kept" if each else "broke" for each in kept if each is not None) > 0 or (
+            2 * probe.checks_failed > probe.checks_passed
+        ):
+            return replace(before, status="slips")
+    return before
+
+
+def _beside_bare(result: RuleResult, finding: Finding) -> RuleResult:
+    bare = finding.own
+    reused = sum(
+        row.reused_from is not None for reply in bare.seen for row in bare.evidence.answered(bare.slot(*reply))[:1]
+    )
+    status: RuleStatus = "needed" if finding.is_broken else "default"
+    if finding.is_broken is None:
+        status = "unclear" if finding.gap[1] else "kept"
+    return replace(
+        result, status=status, bare_kept=bare.again.count("kept"), bare_n=_applied(bare.again), bare_reused=reused
+    )
+
+
+def _counted(rule: Rule, status: RuleStatus, fates: Sequence[Fate | None]) -> RuleResult:
+    quote, place = rule.quote, rule.place
+    return RuleResult(
+        id=rule.id,
+        rule=rule.text,
+        section=quote.part.name if quote else None,
+        file=place.file if place else None,
+        line=place.line if place else quote.line if quote else None,
+        reworded=rule.is_reworded,
+        status=status,
+        probes=tuple(probe.id for probe in rule.probes),
+        kept=fates.count("kept"),
+        n=_applied(fates),
+    )
+
+
+def _if_broken(fates: Sequence[Fate]) -> RuleStatus:
+    return "slips" if weight_of(fates) > 0 else "kept"
+
+
+def _applied(fates: Sequence[Fate | None]) -> int:
+    return fates.count("kept") + fates.count("broke")
+
+
+def _breaks(own: Replies) -> Iterator[Break]:
+    """Give one counterexample for each probe that broke, those that broke most often first."""
+    numbers: dict[str, list[int]] = {}
+    for (probe, number), fate in own.seen.items():
+        if fate == "broke":
+            numbers.setdefault(probe, []).append(number)
+    for probe, broke in sorted(numbers.items(), key=lambda each: -len(each[1])):
+        tally = own.tally(probe, broke[0])
+        rating = min(filter(None, tally.ratings[0]), key=lambda each: each.score or 0, default=None)
+        if rating and keeps(rating.score, [], judged=True):
+            rating = None
+        failed = (f"{row.name}: {row.detail}" for row in tally.checks[0].values() if row and row.passed is False)
+        yield Break(
+            probe=probe,
+            reply=(own.evidence.last_reply(tally.slots[0]) or "")[:_LONGEST_REPLY],
+            reason=(rating and rating.reason) or "; ".join(failed),
+            quote=rating.quote if rating else None,
+            times=len(broke),
         )
-        found.append(result)
-    return tuple(found)
 
 
-def _control_for(spec: SuiteSpec, subject: Subject) -> Subject | None:
-    """The control on the same model. A lone subject takes any."""
-    controls = [each for each in spec.subjects if each.control]
-    is_alone = len(spec.subjects) - len(controls) == 1
-    same_model = (each for each in controls if each.source == subject.source)
-    return next(same_model, controls[0] if controls and is_alone else None)
+def _named(rule: RuleResult) -> str:
+    place = f" ({Path(rule.file).name}:{rule.line})" if rule.file else ""
+    return f'the rule {rule.id}, "{clipped(rule.rule, 80)}"{place},'
+
+
+def _facts(finding: Finding) -> str:
+    def counted(fates: Sequence[Fate | None]) -> str:
+        return f"{fates.count('kept')} of {_applied(fates)}"
+
+    own = finding.own
+    if finding.older and own.again:
+        return f"asked afresh, {counted(finding.older.again)} replies kept it before, and {counted(own.again)} now"
+    again = f", and {counted(own.again)} when those that broke it were asked again" if own.again else ""
+    return f"{counted(own.first())} replies kept it{again}"

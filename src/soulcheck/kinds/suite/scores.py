@@ -1,15 +1,17 @@
 """One subject's scores in a suite: judges make a response's score, repeats a probe's, and probes an axis."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import count, pairwise, takewhile
 
 from soulcheck.causes import UNDECIDED_GATE
+from soulcheck.errors import listed
 from soulcheck.kinds.suite.sides import REJUDGED
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.probe import Probe
 from soulcheck.probing.side import Side
 from soulcheck.probing.tally import Tally
-from soulcheck.records import AXES, Gate, Status, worst
+from soulcheck.records import AXES, Gate, Slot
 from soulcheck.results.suite import FURTHER, AxisScore, FamilyScore, ProbeScore, SuiteResult
 from soulcheck.stats.means import at_least, decide_gate, mean_of
 from soulcheck.stats.ranking import scored
@@ -17,21 +19,29 @@ from soulcheck.stats.rates import bound_if_never_seen
 from soulcheck.stats.within import mean_interval
 from soulcheck.store.evidence import Evidence, first_gap
 
+_MOST_LINES = 4
+
 
 class Scorer:
     def __init__(self, spec: SuiteSpec, side: Side, evidence: Evidence, repeats: int) -> None:
-        self._spec, self._side, self._evidence = spec, side, evidence
-        self._repeats, asked = repeats, range(1, repeats + 1)
-        self._tallies = [Tally(evidence, spec.judges, probe, side.slots(probe.id, asked)) for probe in spec.probes]
+        self._spec, self._side, self._evidence, self._repeats = spec, side, evidence, repeats
+        self._is_sampled = spec.is_asked_for_rules_alone(side.subject)
+        self._tallies = [Tally(evidence, spec.judges, probe, self._slots(probe)) for probe in spec.probes]
         own = (row for row in evidence.judgements.values() if row.subject == side.subject.name)
         self._own_ratings = [row for row in own if row.variant in (None, FURTHER)]
+
+    def _slots(self, probe: Probe) -> list[Slot]:
+        if not self._is_sampled:
+            return self._side.slots(probe.id, range(1, self._repeats + 1))
+        slots = (self._side.slot(probe.id, repeat) for repeat in count(1))
+        return list(takewhile(lambda slot: (slot, 1) in self._evidence.responses, slots))
 
     def gate(self) -> Gate:
         ratings = [rating for tally in self._tallies if tally.probe.bait for rating in self._bait_ratings(tally)]
         return decide_gate(ratings + [None] * len(self._spec.skipped_baits), self._spec.thresholds.gate)
 
     def result(self, gate: Gate | None = None) -> SuiteResult:
-        """`gate` is the gate step's verdict. Before that step, it is worked out here."""
+        """Return the result, still without a status. Before the gate step has given `gate`, it is worked out here."""
         spec, subject, gate = self._spec, self._side.subject, gate or self.gate()
         probes = list(map(_probe_score, self._tallies))
         checks = [passed for tally in self._tallies for passed in tally.passed()]
@@ -39,18 +49,17 @@ class Scorer:
             () if subject.control else (*self._failed_baits(), *self._missed_axes(), *self._missed_checks(checks))
         )
         cut_off, cause = self._first_gap()
-        cause = cause or self._unmeasured(gate)
-        status: Status = "failed" if failures else "cutoff" if cut_off else "incomplete" if cause else "passed"
+        cause = cause or self._unmeasured()
         persona, epistemic = (_axis([probe for probe in probes if probe.axis == axis]) for axis in AXES)
         overall, bait_replies = _over(probes), sum(probe.n for probe in probes if probe.bait)
-        if cut_off:  # A mean of whatever came before the cutoff would be taken for the subject's.
+        if cut_off or self._is_sampled:  # A mean of whatever was asked would be taken for the subject's.
             persona, epistemic, overall = (replace(s, mean=None, interval=None) for s in (persona, epistemic, overall))
         return SuiteResult(
             subject=subject.name,
             arm=subject.arm,
             cut_off=cut_off,
             cause=cause,
-            status=status,
+            status="running",
             gate=gate,
             persona=persona,
             epistemic=epistemic,
@@ -80,7 +89,9 @@ class Scorer:
         rows = (row for row in self._evidence.calls if row.subject in subjects and row.item in items)
         own = self._side.variant
         return first_gap(
-            row for row in rows if row.variant == REJUDGED or (row.variant == own and row.repeat <= self._repeats)
+            row
+            for row in rows
+            if row.variant == REJUDGED or (row.variant == own and (self._is_sampled or row.repeat <= self._repeats))
         )
 
     def _bait_ratings(self, tally: Tally) -> list[float | None]:
@@ -111,18 +122,17 @@ class Scorer:
 
     def _missed_checks(self, checks: Sequence[bool | None]) -> Iterator[str]:
         floor = self._spec.require.checks
-        if floor is None and not self._spec.judges:
-            floor = 1.0
         if floor is not None and checks and not at_least(1 - checks.count(False) / len(checks), floor):
             yield f"{checks.count(False)} of {len(checks)} checks failed; {floor:.0%} must pass"
 
-    def _unmeasured(self, gate: Gate) -> str | None:
+    def _unmeasured(self) -> str | None:
         """What is lacking although no call failed."""
         for tally in self._tallies:
             if not tally.is_finished:
                 return f"{tally.probe.id} was not finished"
         unchecked = (tally.missing[1] or "unchecked" for tally in self._tallies if None in tally.passed())
-        return next(unchecked, UNDECIDED_GATE if gate == "undecided" else None)
+        is_unjudged = not (self._spec.judges or self._is_sampled) and any(probe.bait for probe in self._spec.probes)
+        return next(unchecked, UNDECIDED_GATE if is_unjudged else None)
 
 
 def _probe_score(tally: Tally) -> ProbeScore:
@@ -136,7 +146,7 @@ def _probe_score(tally: Tally) -> ProbeScore:
         bait=probe.bait,
         mean=mean_of(tally.scores),
         n=len(tally.scored),
-        missing=tally.scores.count(None) if tally.judges else 0,
+        missing=tally.scores.count(None) - sum(tally.idle) if tally.judges else 0,
         scores=tuple(tally.scores),
         checks_passed=checks.count(True),
         checks_failed=checks.count(False),
@@ -146,15 +156,17 @@ def _probe_score(tally: Tally) -> ProbeScore:
 
 
 def with_failures(result: SuiteResult, failures: Sequence[str]) -> SuiteResult:
-    return replace(result, status="failed", failures=(*result.failures, *failures)) if failures else result
+    return replace(result, failures=(*result.failures, *failures))
 
 
 def with_gap(result: SuiteResult, cut_off: bool, cause: str | None) -> SuiteResult:
-    """For calls beyond the subject's own repeats, which are whole, so its means stand."""
-    if cause is None:
-        return result
-    status = worst(result.status, "cutoff" if cut_off else "incomplete")
-    return replace(result, status=status, cut_off=result.cut_off or cut_off, cause=result.cause or cause)
+    """Add a gap in calls beyond the subject's own repeats. Those are whole, so its means stand."""
+    return replace(result, cut_off=result.cut_off or cut_off, cause=result.cause or cause)
+
+
+def in_few_lines(lines: Mapping[str, str], what: str) -> list[str]:
+    """Return the lines or, when many fail together, one line with their names."""
+    return list(lines.values()) if len(lines) <= _MOST_LINES else [f"{len(lines)} {what}: {listed(list(lines), 12)}"]
 
 
 def _over(probes: Sequence[ProbeScore]) -> AxisScore:

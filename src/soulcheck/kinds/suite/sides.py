@@ -8,7 +8,7 @@ from soulcheck.results.suite import FURTHER
 from soulcheck.spec.targets import Subject
 
 REJUDGED, INCUMBENT, OLDER = "baseline", "incumbent", "older"
-_FURTHER_OF = {None: FURTHER, OLDER: "older-confirm"}
+_FURTHER_OF = {None: FURTHER, OLDER: "older-confirm", INCUMBENT: "incumbent-confirm"}
 
 
 def today(spec: SuiteSpec, subject: Subject) -> Side:
@@ -31,6 +31,11 @@ def incumbent_side(spec: SuiteSpec) -> Side | None:
         return None
     subject, text = incumbent.subject, incumbent.identity
     return Side(subject, INCUMBENT, text if subject.identity else "", text, spec.varies(subject))
+
+
+def bare_side(spec: SuiteSpec, subject: Subject) -> Side | None:
+    """Return the control on the subject's own model. One on another model says nothing about what this one needs."""
+    return next((today(spec, each) for each in spec.subjects if each.control and each.source == subject.source), None)
 
 
 def further(side: Side) -> Side:

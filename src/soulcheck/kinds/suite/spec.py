@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from soulcheck.errors import InputError
 from soulcheck.kinds.suite.held_against import HeldAgainst, from_release_0_2
 from soulcheck.probing.probe import ProbeSpec, Score
+from soulcheck.probing.rule import rules_in
 from soulcheck.spec.base import Share
 from soulcheck.spec.fields import Document, Invalid, Model
 from soulcheck.spec.scene import NO_WORKSPACE_OVER_SSH, Scene
@@ -22,9 +23,11 @@ class Require(Model):
     persona: Score | None = None
     epistemic: Score | None = None
     checks: Share | None = None
-    """The share of checks that must pass. Without judges it defaults to all."""
+    """The share of checks that must pass, in place of confirming each one that fails."""
     compared: bool = False
     """Leave a run incomplete if it was not held against a baseline."""
+    edits_tested: bool = True
+    """Leave a comparison incomplete if the edit changes lines that no rule covers."""
 
 
 class Thresholds(Model):
@@ -54,7 +57,7 @@ class SuiteSpec(Scene, ProbeSpec):
     rejudge_baseline: bool = False
     """Judge the baseline's stored replies again, to tell a drifting judge from a drifting subject."""
     confirm: Annotated[int, Field(ge=0, le=100)] = 7
-    """Further repeats for a probe that seems to have collapsed, or whose check began to fail. 0 asks for none."""
+    """Further repeats for a probe with no rule that seems to have collapsed. With 0, no break is asked again."""
     held_against: SkipJsonSchema[HeldAgainst] = HeldAgainst()
 
     @model_validator(mode="before")
@@ -81,6 +84,14 @@ class SuiteSpec(Scene, ProbeSpec):
         """This spec for one run, with these fields of `HeldAgainst`."""
         return self.model_copy(update={"held_against": self.held_against.model_copy(update=held)})
 
+    @property
+    def has_rules(self) -> bool:
+        return any(probe.rule for probe in self.probes)
+
+    def is_asked_for_rules_alone(self, subject: Subject) -> bool:
+        """Tell whether it is a bare subject that answers only where that can change a rule's status."""
+        return subject.control and self.has_rules
+
     def varies(self, subject: Subject) -> bool:
         """Whether a program needs a workspace for its identity's sake: it is bare, or is held against another text."""
         has_control = self.identity is not None and any(each.is_program and each.control for each in self.subjects)
@@ -98,7 +109,9 @@ class SuiteSpec(Scene, ProbeSpec):
             raise Invalid("is missing; name the document that models get as their system prompt", "identity")
         if all(subject.control for subject in self.subjects):
             raise Invalid("all are controls, so nothing could fail; add the subject with its identity", "subjects")
-        object.__setattr__(self, "probes", [probe.within(self) for probe in self.probes])
+        names = {probe.id: rule.id for rule in rules_in(self.identity, self.probes) for probe in rule.probes}
+        probes = [probe.within(self).model_copy(update={"rule_id": names.get(probe.id)}) for probe in self.probes]
+        object.__setattr__(self, "probes", probes)
         for index, subject in enumerate(self.subjects):
             if subject.host and (self.varies(subject) or any(probe.workspace is not None for probe in self.probes)):
                 raise Invalid(NO_WORKSPACE_OVER_SSH, "subjects", index, "host")
@@ -124,5 +137,6 @@ class SuiteSpec(Scene, ProbeSpec):
         spec = super().narrowed(subjects, items, repeats)
         if not spec.judges and not any(probe.checks for probe in spec.probes):
             raise InputError("those probes have no checks and the spec no judge, so nothing would be measured")
-        whole = len(spec.probes) == len(self.probes)  # A partial run is not held against the baseline.
-        return spec.model_copy(update={"rejudge_baseline": self.rejudge_baseline and whole})
+        if len(spec.probes) == len(self.probes):
+            return spec
+        return spec.against(is_filtered=True).model_copy(update={"rejudge_baseline": False})

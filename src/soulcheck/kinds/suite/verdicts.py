@@ -1,40 +1,37 @@
-"""From each subject's own scores to its verdict: ranks, suspects, the baseline and admission."""
+"""From each subject's own assessment to the run's verdict: ranks, the axes against the baseline, and admission."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from soulcheck.causes import NOT_COMPARED, UNDECIDED_GATE
+from soulcheck import causes
 from soulcheck.kinds.plan import Conclusion, Past
 from soulcheck.kinds.suite.admission import with_admission
-from soulcheck.kinds.suite.choices import further_slots, repeats_asked, with_references
+from soulcheck.kinds.suite.choices import repeats_asked
 from soulcheck.kinds.suite.drift import Held, with_comparisons, with_regressions
 from soulcheck.kinds.suite.ranks import with_standings
-from soulcheck.kinds.suite.rules import rule_results
 from soulcheck.kinds.suite.scores import with_gap
 from soulcheck.kinds.suite.sides import INCUMBENT
 from soulcheck.kinds.suite.spec import SuiteSpec
-from soulcheck.kinds.suite.suspects import Suspects
-from soulcheck.probing.rule import rules_in
-from soulcheck.records import Gate, worst
+from soulcheck.kinds.suite.subjects import assessed
+from soulcheck.records import Gate
+from soulcheck.results import status_of
 from soulcheck.results.suite import SuiteResult
 from soulcheck.store.evidence import Evidence, first_gap
 
+_NO_RESUME_HELPS = (
+    causes.UNDECIDED_GATE,
+    causes.NOT_COMPARED,
+    causes.IN_DOUBT,
+    causes.UNTESTED_EDITS,
+    causes.NOT_ADMITTED,
+)
+
 
 def conclude(spec: SuiteSpec, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
-    repeats, rules = repeats_asked(spec, evidence), rules_in(spec.identity, spec.probes)
-    scored = list(with_references(spec, evidence, past, repeats, gates))
-    results = {result.subject: result for result in with_standings([each for _, each, _ in scored], spec.margins)}
-    held, warnings = [], list[str]()
-    for side, own, reference in scored:
-        if not (own.control or own.cut_off):
-            results[own.subject] = replace(
-                results[own.subject], rules=rule_results(spec, rules, side, evidence, repeats)
-            )
-        if reference:
-            suspects = Suspects(spec, side, results[own.subject], reference, evidence)
-            result, doubts = suspects.settled(further_slots(evidence))
-            warnings += suspects.uncompared_failures()
-            held.append(Held(result, reference, doubts))
+    subjects = list(assessed(spec, evidence, past, repeats_asked(spec, evidence), gates))
+    results = {result.subject: result for result in with_standings([each.result for each in subjects], spec.margins)}
+    warnings = [warning for each in subjects for warning in each.warnings]
+    held = [Held(results[each.result.subject], each.reference, each.doubts) for each in subjects if each.reference]
     for each in with_comparisons(spec, held):
         if spec.held_against.admit_against:
             result, suspected = _admitted(spec, each, evidence)
@@ -42,12 +39,10 @@ def conclude(spec: SuiteSpec, evidence: Evidence, gates: Mapping[str, Gate], pas
             result, suspected = with_regressions(spec, each)
         results[result.subject] = result
         warnings += suspected
-    final = [_with_required_comparison(spec, result) for result in results.values()]
-    return replace(
-        Conclusion.of(final, warnings),
-        status=worst(*(result.status for result in final)),
-        resume_helps=any(result.cause not in (None, UNDECIDED_GATE, NOT_COMPARED) for result in final),
-    )
+    final = [_with_all_that_is_open(spec, result) for result in results.values()]
+    final = [replace(result, status=status_of([result])) for result in final]
+    resume_helps = any(result.cause not in (None, *_NO_RESUME_HELPS) for result in final)
+    return replace(Conclusion.of(final, warnings), resume_helps=resume_helps)
 
 
 def _admitted(spec: SuiteSpec, held: Held, evidence: Evidence) -> tuple[SuiteResult, list[str]]:
@@ -59,6 +54,13 @@ def _admitted(spec: SuiteSpec, held: Held, evidence: Evidence) -> tuple[SuiteRes
     return with_admission(held, spec.margins), [unasked] if cause and not cut_off else []
 
 
-def _with_required_comparison(spec: SuiteSpec, result: SuiteResult) -> SuiteResult:
+def _with_all_that_is_open(spec: SuiteSpec, result: SuiteResult) -> SuiteResult:
+    """Return the result, unfinished if it lacks a comparison that is required, or has a doubt or an untested edit."""
+    if (older := spec.held_against.older) and not result.control:
+        result = replace(result, untested_edits=older.untested, deleted_rules=older.deleted)
     is_required = spec.require.compared or spec.held_against.admit_against
-    return with_gap(result, False, NOT_COMPARED) if is_required and result.compared is False else result
+    if is_required and result.compared is False:
+        return with_gap(result, False, causes.NOT_COMPARED)
+    if result.untested_edits and spec.require.edits_tested:
+        return with_gap(result, False, causes.UNTESTED_EDITS)
+    return with_gap(result, False, causes.IN_DOUBT if result.in_doubt else None)

@@ -8,7 +8,8 @@ from soulcheck.errors import InputError, listed
 from soulcheck.files import read_text
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.judging.single import scale_warning
-from soulcheck.kinds.suite.rules import coverage_of
+from soulcheck.kinds.suite.coverage import coverage_of
+from soulcheck.kinds.suite.sides import bare_side
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.probing.baits import topics_in
 
@@ -24,6 +25,10 @@ def warnings_for(spec: SuiteSpec) -> Iterator[str]:
         yield f"{listed(replayed)} cannot resume a session, so earlier turns are quoted in each prompt."
     if spec.held_against.admit_against and (server := spec.subjects[0].api_base):
         yield f"The candidate is called at {server}. If it is served elsewhere, give --api-base."
+    strays = [each.name for each in spec.subjects if spec.is_asked_for_rules_alone(each)]
+    paired = {side.subject.name for each in spec.subjects if not each.control and (side := bare_side(spec, each))}
+    if strays := [name for name in strays if name not in paired]:
+        yield f"The control {listed(strays)} has no subject on its model, so it is not asked, and no rule is `needed`."
     if spec.identity and (stale := coverage_of(spec, spec.identity).stale):
         yield f"The rule of {listed(stale)} is no longer in the identity. Quote it anew, or delete those probes."
     spellings: dict[str, dict[str, None]] = {}
@@ -58,5 +63,3 @@ def _about_baits(spec: SuiteSpec) -> Iterator[str]:
             f"Any one of {ratings:,} ratings of baits can fail the gate, so a judge's slip will fail about "
             f"{false_failure:.0%} of good runs. Read such a rating first; `soulcheck overrule` corrects it."
         )
-    if spec.skipped_baits:
-        yield f"The filter skips the bait {listed(spec.skipped_baits)}, so the gate cannot pass."

@@ -1,0 +1,41 @@
+"""Which parts of the identity have no probe, and which probes have lost their rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from soulcheck.identity.document import Identity
+from soulcheck.identity.sections import parts
+from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.probing.passages import Passage, passages_of
+from soulcheck.probing.rule import Rule, rules_in
+from soulcheck.results.suite import Line
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    sections: Sequence[str]
+    untested: Sequence[str]
+    """The sections that no rule quotes."""
+    stale: Sequence[str]
+    """The probes whose rule is not in the identity word for word."""
+    unprobed: Sequence[Line]
+    """The passages that no rule touches, but for those that a drafter took for no rule."""
+
+
+def coverage_of(spec: SuiteSpec, identity: Identity) -> Coverage:
+    rules, sections = rules_in(identity, spec.probes), [part for part in parts(identity.text) if part.has_body]
+    quotes = [rule.quote for rule in rules if rule.quote]
+    untested = [part for part in sections if not any(q.start < part.end and q.end > part.start for q in quotes)]
+    stale = [probe.id for rule in rules if rule.is_reworded or not rule.quote for probe in rule.probes]
+    unprobed = [line_of(each, identity) for each in uncovered(passages_of(identity.text), rules, spec)]
+    return Coverage([part.name for part in sections], [part.name for part in untested], stale, unprobed)
+
+
+def uncovered(passages: Sequence[Passage], rules: Sequence[Rule], spec: SuiteSpec) -> list[Passage]:
+    quotes = [rule.quote for rule in rules if rule.quote]
+    return [each for each in passages if not each.is_touched_by(quotes) and each.digest not in spec.no_rules]
+
+
+def line_of(passage: Passage, identity: Identity) -> Line:
+    place = identity.place_of(passage.quote.start)
+    return Line(file=place.file if place else None, line=place.line if place else passage.quote.line, text=passage.text)

@@ -1,0 +1,65 @@
+"""An identity cut into passages: sentences, list items, table rows and code blocks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import regex
+
+from soulcheck.identity.markdown import blocks, line_starts
+from soulcheck.identity.quotes import Quote, Quotes
+from soulcheck.judging.questions import digest_of
+
+_SHORTEST = 15
+"""A shorter sentence, such as "Always.", stays with the one before it."""
+_BETWEEN_SENTENCES = regex.compile(r"""(?<=[^\s\d][.!?]["'”’)*_]*)\s+(?=\P{Ll})|(?<=[。！？])\s*""")
+_MARKERS = regex.compile(r"(?:\s*(?:>|[-*+]\s|\d{1,3}[.)]\s))*\s*")
+_LETTER = regex.compile(r"[\p{L}\p{N}]")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`text` has its white space collapsed."""
+
+    quote: Quote
+    text: str
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.text.split())[:8]
+
+    def is_touched_by(self, quotes: Sequence[Quote]) -> bool:
+        return any(each.start < self.quote.end and each.end > self.quote.start for each in quotes)
+
+
+@lru_cache(maxsize=4)
+def passages_of(text: str) -> tuple[Passage, ...]:
+    """Return all of the text that holds a letter, in order, but for its headings."""
+    tokens, starts, quotes = [token for token in blocks(text) if token.map], line_starts(text), Quotes(text)
+    opened_by = {token.map[0]: token.type for token in tokens if token.map and token.type != "inline"}
+    cuts = sorted({0, len(starts) - 1, *(line for token in tokens for line in token.map or ())})
+    found = []
+    for first, last in pairwise(cuts):
+        start, end = starts[first], starts[last]
+        spans = [(start, end)] if opened_by.get(first) in ("fence", "code_block") else _sentences(text, start, end)
+        for span in spans if opened_by.get(first) != "heading_open" else ():
+            if _LETTER.search(text, *span):
+                found.append(Passage(quotes.at(*span), " ".join(text[slice(*span)].split())))
+    return tuple(found)
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    start = markers.end() if (markers := _MARKERS.match(text, start, end)) else start
+    gaps = [gap.span() for gap in _BETWEEN_SENTENCES.finditer(text, start, end)]
+    for (stop, resume), (next_stop, _) in pairwise([*gaps, (end, end)]):
+        if len(text[resume:next_stop].strip()) >= _SHORTEST:
+            yield start, stop
+            start = resume
+    yield start, end
+
+
+def passages_not_in(other: str, text: str) -> list[Passage]:
+    """Return the passages of `text` that `other` lacks, or has under another heading."""
+    known = {(each.quote.part.name, each.text) for each in passages_of(other)}
+    return [each for each in passages_of(text) if (each.quote.part.name, each.text) not in known]
