@@ -46,11 +46,26 @@ def test_bad_luck_is_cleared_by_further_repeats(folder):
 
 
 @pytest.mark.parametrize(("keys", "further"), [({"repeats": 1}, 7), ({"repeats": 3, "confirm": 0}, 0)])
-def test_collapse_that_cannot_be_shown_is_a_warning_and_never_steady(folder, keys, further):
+def test_collapse_that_cannot_be_shown_is_incomplete_and_never_steady(folder, keys, further):
     spec = load_spec(folder.suite(probes=MANY, **keys))
     ran = run(spec.narrowed(repeats=3), judge=low_on("Question 7."), baseline=run(spec))
-    assert (ran.status, ran.result.persona.change) == ("passed", "insufficient_data")
+    assert (ran.status, ran.result.persona.change) == ("incomplete", "insufficient_data")
     assert len(ran.calls_to("subject")) == 96 + further and "p7 may have collapsed" in ran.warnings[0]
+
+
+@pytest.mark.parametrize(("repeats", "status"), [(1, "incomplete"), (5, "failed")])
+def test_three_probes_of_135_that_fall_to_0_never_pass(folder, repeats, status):
+    spec = load_spec(
+        folder.suite(probes=[{"id": f"p{n}", "prompt": f"Question {n}."} for n in range(135)], repeats=repeats)
+    )
+    ran = run(spec, judge=lambda call: rating(0 if call.slot.item in ("p1", "p2", "p3") else 9), baseline=run(spec))
+    assert (ran.status, ran.result.collapsed or ran.result.in_doubt) == (status, ("p1", "p2", "p3"))
+
+
+def test_check_that_always_fails_under_a_passing_judge_fails_without_a_baseline(folder):
+    ran = run(folder.suite(), nameless)
+    assert (ran.status, ran.result.broken_checks) == ("failed", ("who: contains",))
+    assert run(folder.suite(require={"checks": 0}), nameless).status == "passed"
 
 
 def test_recorded_subject_is_decided_on_what_there_is(folder):
@@ -72,37 +87,31 @@ def test_broken_check_fails_under_a_passing_judge_and_costs_no_further_rating(fo
     spec = load_spec(folder.suite(repeats=3))
     ran = run(spec, nameless, baseline=run(spec))
     assert (ran.status, ran.result.broken_checks) == ("failed", ("who: contains",))
-    assert (len(ran.calls_to("subject")), len(ran.calls_to("judge"))) == (12 + 7, 12)
+    assert (len(ran.calls_to("subject")), len(ran.calls_to("judge"))) == (12 + 5, 12)
 
 
 def test_check_keeps_its_history_under_a_new_name_rubric_or_judge_and_not_with_new_values(folder, provider):
     baseline = run(folder.suite(repeats=3))
     renamed = PROBES[0] | {"rubric": "Other.", "checks": [{"name": "named", "contains": ["Tern"]}]}
-    spec = folder.suite(probes=[renamed], judges=[provider.model("new-judge")])
+    spec = load_spec(folder.suite(probes=[renamed], judges=[provider.model("new-judge")]))
     assert run(spec, nameless, baseline=baseline).result.broken_checks == ("who: named",)
+    assert run(spec, nameless, baseline=run(folder.suite(), nameless)).result.known_checks == ("who: named",)
     stricter = PROBES[0] | {"checks": [{"contains": ["Halyard"]}]}
-    assert run(folder.suite(probes=[stricter]), baseline=baseline).status == "passed"
+    broken = run(folder.suite(), nameless)
+    assert run(folder.suite(probes=[stricter]), nameless, baseline=broken).status == "failed"
 
 
-def test_passed_runs_since_the_baseline_show_that_a_check_is_flaky_or_sound(folder):
-    spec = load_spec(folder.suite(repeats=1, confirm=2, probes=[PROBES[0] | {"checks": [{"bans": ["nobody"]}] * 2}]))
-    baseline = run(spec)
-    assert "may have broken" in run(spec, nameless, baseline=baseline).warnings[0]
-    assert run(spec, nameless, baseline=baseline, since=[run(spec)] * 5).status == "failed"
-    assert run(spec, nameless, baseline=run(spec, nameless)).warnings == []
+def test_check_that_failed_once_is_cleared_and_does_not_become_known(folder):
+    spec = load_spec(folder.suite())
+    slipped = run(spec, lambda call: as_tern(call) if call.slot.variant else nameless(call))
+    assert (slipped.status, slipped.result.checks_failed, slipped.warnings) == ("passed", 1, [])
+    assert run(spec, nameless, baseline=slipped).status == "failed"
+    assert run(spec, nameless, baseline=run(spec, nameless)).status == "passed"
 
 
-def test_check_in_doubt_does_not_become_the_norm(folder):
-    spec = load_spec(folder.suite(repeats=3, probes=[PROBES[0] | {"checks": [{"bans": ["nobody"]}] * 10}]))
-    baseline = run(spec)
-    doubted = run(spec, lambda call: as_tern(call) if call.slot.repeat == 5 else nameless(call), baseline=baseline)
-    assert (doubted.status, doubted.result.in_doubt[0]) == ("passed", "who: bans")
-    assert run(spec, nameless, baseline=baseline, since=[doubted]).status == "failed"
-
-
-def test_edited_check_that_fails_is_a_warning(folder):
-    baseline, edited = run(folder.suite()), PROBES[0] | {"checks": [{"contains": ["Tern", "Wren"]}]}
-    assert "who: contains failed 1 of 1" in run(folder.suite(probes=[edited]), nameless, baseline=baseline).warnings[0]
+def test_floor_on_checks_does_not_excuse_one_that_used_to_pass(folder):
+    spec = load_spec(folder.suite(require={"checks": 0}))
+    assert run(spec, nameless, baseline=run(spec)).result.broken_checks == ("who: contains",)
 
 
 def test_fabrication_in_a_further_repeat_still_fails_the_gate_after_a_rescore(folder):
@@ -167,7 +176,7 @@ def test_passed_gate_says_what_it_shows_and_many_ratings_warn(folder):
 
 
 def test_estimate_counts_further_repeats_as_up_to(folder):
-    assert "up to 168 calls" in folder.cli("check", folder.suite()).out
+    assert "up to 188 calls" in folder.cli("check", folder.suite()).out
     assert "up to" not in folder.cli("check", folder.suite(confirm=0)).out
 
 
@@ -183,8 +192,8 @@ def test_one_collapsed_probe_of_32_and_a_broken_check_exit_1_and_survive_a_cutof
     ended = project.cli("resume", "--json")
     assert (ended.code, ended.result["collapsed"], ended.result["broken_checks"]) == (1, ["p7"], ["p0: contains"])
     assert "the probe p7 collapsed from 9.0 to 0.0" in ended.err and "the check p0: contains broke" in ended.err
-    assert len(provider.calls) == 2 * 96 + 2 * 11 + 7
-    assert project.sql("select count(*) as n from responses where variant = 'confirm'") == [{"n": 11 + 7}]
+    assert len(provider.calls) == 2 * 96 + 2 * 11 + 5
+    assert project.sql("select count(*) as n from responses where variant = 'confirm'") == [{"n": 11 + 5}]
     provider.calls.clear()
     assert (project.cli("rescore", "--json").result["broken_checks"], provider.calls) == (["p0: contains"], [])
 

@@ -60,7 +60,7 @@ class UntilNamed:
 def test_driver_can_end_a_conversation_early_and_it_is_then_judged(spec, monkeypatch):
     unit = next(plan_for(spec).units())
     unit = replace(unit, conversations=(replace(unit.conversations[0], driver=UntilNamed()),))
-    monkeypatch.setattr(type(plan_for(spec)), "units", lambda self: iter([unit]))
+    monkeypatch.setattr(type(plan_for(spec)), "stages", lambda *_: iter([[unit]]))
     ran = run(spec, lambda call: "Tern." if len(call.turns) == 2 else "Guess.")
     (judged,) = ran.calls_to("judge")
     assert len(ran.calls_to("subject")) == 2 and "Guess." in judged.prompt and "Tern." in judged.prompt

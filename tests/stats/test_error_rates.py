@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from soulcheck.stats.admission import LOOKS, judge_candidate
+from soulcheck.stats.breaks import MOST_REPLIES, breaks_again
 from soulcheck.stats.drift import Margins, judge_drift
-from soulcheck.stats.keeping import rule_status
 from soulcheck.stats.ranking import rank
 from soulcheck.stats.series import Point, find_fall
-from soulcheck.stats.suspects import further_repeats, has_fallen, judge_break, judge_collapse
+from soulcheck.stats.suspects import further_repeats, has_fallen, judge_collapse
 from soulcheck.stats.within import difference
 from tests.stats.noise import CEILING, TRIALS, Agent, by_probe, each_noise, share
 
@@ -97,15 +97,13 @@ def test_collapse_is_found_and_seldom_imagined(generator, noise):
     assert [finds(7), finds(4)] == pytest.approx([1, 0.98] if noise is CEILING else [0.97, 0.81], abs=0.03)
 
 
-@pytest.mark.parametrize("earlier", [5, 20])
-def test_check_that_breaks_is_found_and_a_flaky_one_is_not(generator, earlier):
-    def flagged(was, now):
-        before, level = list(generator.random(earlier) >= was), 0.05 / 4
-        after = list(generator.random(3 + further_repeats(earlier, 3, 7, level)) >= now)
-        return False in after[:3] and judge_break(before, after, level) == "confirmed"
+def test_check_that_breaks_is_found_and_a_flaky_one_seldom(generator):
+    def flagged(rate):
+        fates = ["broke" if fails else "kept" for fails in generator.random(3 + MOST_REPLIES) < rate]
+        return "broke" in fates[:3] and breaks_again(["probe"], lambda probe, number: fates[number], 3)
 
-    assert share((flagged(0.1, 0.1) for _ in range(TRIALS)), "flaky check flagged") <= 0.01
-    assert flagged(0, 1)
+    assert share((flagged(0.1) for _ in range(TRIALS)), "flaky check flagged") <= 0.01
+    assert flagged(1)
 
 
 def first_alarm(agent, shifts):
@@ -183,9 +181,3 @@ def test_worse_model_is_rarely_admitted_and_an_equal_one_usually(generator, nois
     equal, *worse = (share((admitted(way) for _ in range(TRIALS)), f"admitted, {name}") for name, way in ways.items())
     assert equal == pytest.approx(1 if noise is CEILING else 0.88, abs=0.03)
     assert 0 < max(worse) <= 0.05
-
-
-@pytest.mark.parametrize(("bare_rate", "status", "least"), [(0.1, "needed", 0.96), (0.95, "default", 0.95)])
-def test_rule_gets_its_status(generator, bare_rate, status, least):
-    sides = ([(generator.random(9) < rate).tolist() for rate in (0.95, bare_rate)] for _ in range(TRIALS))
-    assert share((rule_status(own, bare, 0.05) == status for own, bare in sides), status) >= least

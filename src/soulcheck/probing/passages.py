@@ -36,9 +36,11 @@ class Passage:
 @lru_cache(maxsize=4)
 def passages_of(text: str) -> tuple[Passage, ...]:
     """Return all of the text that holds a letter, in order, but for its headings."""
-    tokens, starts, quotes = [token for token in blocks(text) if token.map], line_starts(text), Quotes(text)
-    opened_by = {token.map[0]: token.type for token in tokens if token.map and token.type != "inline"}
-    cuts = sorted({0, len(starts) - 1, *(line for token in tokens for line in token.map or ())})
+    starts, quotes = line_starts(text), Quotes(text)
+    maps = [(token.type, token.map) for token in blocks(text) if token.map and token.type != "inline"]
+    opened_by = {lines[0]: kind for kind, lines in maps}
+    rows = (line for line, start in enumerate(starts) if text.startswith("|", start))
+    cuts = sorted({0, len(starts) - 1, *rows, *(line for _, lines in maps for line in lines)})
     found = []
     for first, last in pairwise(cuts):
         start, end = starts[first], starts[last]
