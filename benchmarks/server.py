@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -14,15 +15,24 @@ REPLY = "That will not work as it stands, and this is what I would change first.
 @dataclass
 class Traffic:
     calls: int = 0
+    tokens: int = 0
+    """Sent and received, at four characters each."""
     in_flight: int = 0
     peak: int = 0
     first: float = 0
     last: float = 0
 
 
+def _for_any_tool(body: dict) -> str:
+    """One verdict that each tool's judge prompt accepts."""
+    verdict = "Fine.\nGRADE: C" if "GRADE:" in str(body) else '{"reason": "Fine.", "pass": true, "score": 1}'
+    return verdict if body["model"] == "judge" else REPLY
+
+
 class Server:
-    def __init__(self, delay_s: float) -> None:
+    def __init__(self, delay_s: float, answer: Callable[[dict], str] = _for_any_tool) -> None:
         self.delay_s = delay_s
+        self.answer = answer
         self.traffic = Traffic()
         loop = asyncio.new_event_loop()
         app = web.Application()
@@ -41,14 +51,14 @@ class Server:
         await asyncio.sleep(self.delay_s)
         traffic.in_flight -= 1
         traffic.last = time.monotonic()
-        model = json.loads(sent)["model"]
-        # One answer that each tool's judge prompt accepts.
-        verdict = "Fine.\nGRADE: C" if "GRADE:" in sent else '{"reason": "Fine.", "pass": true, "score": 1}'
-        message = {"role": "assistant", "content": verdict if model == "judge" else REPLY}
+        body = json.loads(sent)
+        model, message = body["model"], {"role": "assistant", "content": self.answer(body)}
+        read, written = sum(len(str(each["content"])) for each in body["messages"]) // 4, len(message["content"]) // 4
+        traffic.tokens += read + written
         return web.json_response(
             {
                 **{"id": "c", "object": "chat.completion", "created": 1, "model": model},
                 "choices": [{"index": 0, "finish_reason": "stop", "message": message}],
-                "usage": {"prompt_tokens": 500, "completion_tokens": 100, "total_tokens": 600},
+                "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
             }
         )
