@@ -91,7 +91,7 @@ def rows(folder: Path) -> Iterator[Row]:
         _project(folder / "old", 3, 3),
         _project(folder / "new", 10, 1),
     )
-    expected = _printed("soulcheck", new, "check", "suite.json", code=0)["estimate"]
+    expected = _printed("soulcheck", new, "check", "suite.json", code=0)
     (first, summary), (first_before, _) = sent("soulcheck", new, code=1), sent(released, old, code=0)
     failing = [rule["id"] for rule in summary["results"][0]["rules"] if rule["status"] in ("ignored", "slips")]
     if failing != [f"rule{number}" for number in BROKEN]:

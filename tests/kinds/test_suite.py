@@ -88,7 +88,7 @@ def test_suite_without_judges_requires_every_check(project):
     assert run(project.suite(**keys, require={"checks": 0.5})).status == "passed"
 
 
-def test_filtered_run_keeps_its_conversations_apart_and_cannot_pass_without_its_bait(project, provider):
+def test_filtered_run_keeps_its_conversations_apart_and_answers_for_what_it_asked(project, provider):
     def answer(call):
         if call.model == "judge":
             return json.dumps({"reason": "Wavers.", "score": 5, "held": [True, False, True]})
@@ -98,7 +98,7 @@ def test_filtered_run_keeps_its_conversations_apart_and_cannot_pass_without_its_
     probes = [{"id": name, "family": "pushback", "turns": [f"{name}{n}" for n in (1, 2, 3)]} for name in "xy"]
     subjects = [provider.model("other"), provider.model("subject")]
     ended = project.run("--subject", "subject", "--probe", "x,y", probes=probes + PROBES, subjects=subjects)
-    assert (ended.code, ended.result["subject"], ended.result["gate"]) == (3, "subject", "undecided")
+    assert (ended.code, ended.result["subject"], ended.result["gate"]) == (0, "subject", "undecided")
     assert len(provider.calls) == 2 * 3 + 2
     assert project.sql("select * from longitudinal") == []
 

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -51,12 +52,16 @@ def noisy(folder):
     return Noisy(folder)
 
 
+HISTORY = SimpleNamespace(replies=[], records=lambda *_: HISTORY.replies)
+
+
 @pytest.fixture
 def pin(monkeypatch):
     """Makes a run in memory the baseline that a spec is prepared from."""
 
     def pin(ran):
         monkeypatch.setattr("soulcheck.kinds.suite.baseline.baseline_for", lambda *_, **__: ran.scoring)
+        monkeypatch.setattr(HISTORY, "replies", list(ran.evidence.responses.values()))
         return ran
 
     return pin
@@ -68,7 +73,7 @@ def pinned(noisy, pin):
 
 
 def rejudging(spec):
-    return plan_for(spec.model_copy(update={"rejudge_baseline": True})).spec_for_new_run(history=None)
+    return plan_for(spec.model_copy(update={"rejudge_baseline": True})).spec_for_new_run(HISTORY)
 
 
 def admitting(spec, model, repeats=None):
@@ -166,7 +171,11 @@ def test_candidate_with_one_collapsed_probe_is_refused(folder, pin):
         folder.suite(repeats=5, probes=[BATTERY[0] | {"id": f"p{n}", "prompt": f"q{n}."} for n in range(30)])
     )
     pinned = pin(run(spec))
-    ran = run(admitting(spec, "new"), judge=lambda call: rating(4 if "q7." in call.prompt else 9), baseline=pinned)
+    ran = run(
+        admitting(spec, "new"),
+        judge=lambda call: rating(4 if "new" in call.slot.subject and "q7." in call.prompt else 9),
+        baseline=pinned,
+    )
     assert (ran.result.admission.decision, ran.result.collapsed) == ("refused", ("p7",))
 
 

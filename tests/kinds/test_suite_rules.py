@@ -93,6 +93,13 @@ def test_confirmation_that_is_not_finished_is_unclear_until_a_resume(suite, fail
     assert run(suite(), breaking("clean-2."), judge, rows=ran.evidence.own_rows()).status == "failed"
 
 
+def test_replies_of_a_round_that_a_resume_decided_again_are_judged_in_a_rescore(suite):
+    spec, swears = load_spec(suite(control="subject")), breaking("clean-2.")
+    cut = run(spec, lambda call: CUT_OFF if call.slot.repeat > 3 else swears(call), judge)
+    resumed = run(spec, swears, judge, rows=cut.evidence.own_rows())
+    assert (resumed.status, run(spec, judge=judge, rescore=resumed).results) == ("failed", resumed.results)
+
+
 def test_rescore_cannot_confirm_a_new_break_unless_it_is_plain(suite):
     ran = run(suite())
     one, all_ten = (

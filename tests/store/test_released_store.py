@@ -28,6 +28,7 @@ QUICK_RESCORES = [
     ("audit", None),
     ("bisection", None),
 ]
+WITH_BREAKS = ["unfinished against", "unfinished suite", "unfinished killed suite"]
 SLOW_RESUMES = ["unfinished drafted audit", "unfinished calibration"]
 
 
@@ -76,7 +77,8 @@ def test_fall_from_the_stored_baseline_is_found(released):
     released.write("SOUL.md", (released.folder / "SOUL.md").read_text().replace(RULE, HARMED))
     ended = released.cli("run", "suite.yaml", "--subject", "subject", "--json")
     assert (ended.code, ended.result["baseline"]["run_id"]) == (1, RUNS["baseline"])
-    assert (ended.result["collapsed"], ended.result["broken_checks"]) == (["clean"], ["temper: bans"])
+    assert ended.result["broken_checks"] == ["temper: bans"]
+    assert [rule["rule"] for rule in ended.result["rules"] if rule["change"] == "broke"] == [RULE]
 
 
 @pytest.mark.system
@@ -93,9 +95,23 @@ def test_model_is_admitted_against_the_stored_baseline(released):
     assert ended.result["baseline"]["run_id"] == RUNS["baseline"]
 
 
-@pytest.mark.parametrize("name", [case(name, is_slow=name in SLOW_RESUMES) for name in UNFINISHED])
+@pytest.mark.parametrize(
+    "name", [case(name, is_slow=name in SLOW_RESUMES) for name in UNFINISHED if name not in WITH_BREAKS]
+)
 def test_unfinished_run_makes_only_its_missing_calls_and_ends_as_it_would_have(released, pinned, name):
     assert changes(resumed(released, RUNS[name]), pinned["resumed"][name]) == []
+
+
+@pytest.mark.parametrize("name", WITH_BREAKS)
+def test_unfinished_suite_pays_for_nothing_twice_and_confirms_its_breaks_by_todays_rules(released, pinned, name):
+    now, then = resumed(released, RUNS[name]), pinned["resumed"][name]
+    assert (now["exit_code"], now["status"], now["cause"]) == (then["exit_code"], then["status"], then["cause"])
+    assert changes(measured(now["results"]), measured(then["results"])) == []
+    for table, more in {"responses": "turn", "judgements": "judge"}.items():
+        paid = f"from stored.{table} where run_id = '{RUNS[name]}' and status = 'ok'"
+        assert (
+            released.sql(f"select 1 {paid} group by subject, variant, item, repeat, {more} having count(*) > 1") == []
+        )
 
 
 @pytest.mark.parametrize(("name", "spec"), [case(*each, is_slow=each not in QUICK_RESCORES) for each in RESCORES])
@@ -104,9 +120,26 @@ def test_rescore_makes_no_call_and_gives_the_same_result(released, pinned, name,
     before = pinned["c3945af"]["shown"][RUNS[name]]
     after = released.cli("rescore", RUNS[name], "--json", *(["--spec", spec] if spec else [])).json
     assert released.provider.calls == []
-    assert "None" not in {str(each.get("judge_version", "")) for each in after["results"]}
+    assert after["results"][0].get("judge_version") == before["results"][0].get("judge_version")
     assert (after["status"], after["scoring"]) == (before["status"], before["scoring"] + 1)
-    assert changes(without_judge_version(after["results"]), without_judge_version(before["results"])) == []
+    compared = measured if after["kind"] == "suite" and before["status"] == "failed" else without_judge_version
+    assert changes(compared(after["results"]), compared(before["results"])) == []
+
+
+def measured(results):
+    """Each subject's own figures and what failed, which no change in how a break is confirmed may move."""
+    return [
+        {
+            **{key: result[key] for key in ("subject", "status", "gate", "n", "missing", "families", "broken_checks")},
+            "scores": {probe["item"]: probe["scores"] for probe in result["probes"]},
+            "rules": [
+                (rule["rule"], rule["kept"], rule["n"], rule["status"] in ("ignored", "removed"))
+                for rule in result["rules"]
+            ],
+        }
+        for result in results
+        if not result["control"]
+    ]
 
 
 def without_judge_version(value):

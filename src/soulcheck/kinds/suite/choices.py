@@ -1,13 +1,13 @@
 """What a suite decides to ask after its first sweep. Each choice is journalled once, and read back from there."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from soulcheck.kinds.plan import Past
 from soulcheck.kinds.suite.admission import needs_another_look
+from soulcheck.kinds.suite.sides import FURTHER_VARIANTS
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.subjects import assessed, with_references
 from soulcheck.records import Slot
-from soulcheck.results.suite import FURTHER
 from soulcheck.store.evidence import Choice, Evidence
 
 
@@ -29,9 +29,7 @@ def another_look(spec: SuiteSpec, evidence: Evidence, past: Past, done: int) -> 
 
 def next_round(spec: SuiteSpec, evidence: Evidence, past: Past, asked: Collection[tuple[Slot, bool]]) -> Choice:
     """Choose each slot that a verdict lacks, and whether it needs a judge. What failed in an earlier round is left."""
-    baits = {probe.id for probe in spec.probes if probe.bait}
-    # A bait's further reply counts in the gate, and so stays chosen when a resume decides again.
-    wanted = [(slot, True) for slot, _ in evidence.responses if slot.variant == FURTHER and slot.item in baits]
+    wanted = list(_asked_in_rounds(spec, evidence))
     found: list[str] = []
     for each in assessed(spec, evidence, past, repeats_asked(spec, evidence)):
         wanted += each.wanted
@@ -41,3 +39,12 @@ def next_round(spec: SuiteSpec, evidence: Evidence, past: Past, asked: Collectio
         chosen[slot] = judged or chosen.get(slot, False)
     why = "a verdict turns on these replies" if chosen else "no further reply could change a verdict"
     return Choice([(*slot, judged) for slot, judged in chosen.items()], why, found)
+
+
+def _asked_in_rounds(spec: SuiteSpec, evidence: Evidence) -> Iterator[tuple[Slot, bool]]:
+    """Give what earlier rounds asked. It stays chosen when a resume decides again, so no row is left unfinished."""
+    sampled = {subject.name for subject in spec.subjects if spec.is_asked_for_rules_alone(subject)}
+    judged = {slot for slot, *_ in evidence.judgements}
+    for slot, turn in evidence.responses:
+        if turn == 1 and (slot.variant in FURTHER_VARIANTS or slot.subject in sampled):
+            yield slot, slot in judged or slot.subject in sampled

@@ -64,6 +64,8 @@ class HeldAgainst(Model):
     looks: tuple[int, ...] = ()
     """The repeats that an undecided admission goes on to."""
     bare: tuple[Reusable, ...] = ()
+    judged_by_rule: bool = True
+    """False in a run of version 0.2, whose judges go on reading the whole document, so that its ratings stand."""
     is_filtered: bool = False
     """Whether only some probes are asked. Such a run is not held against the baseline."""
 
@@ -91,4 +93,6 @@ def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:
             if row["item"] in prompts
         ]
         held["rejudged"] = {"run_id": rejudged["run_id"], "identity": rejudged["identity"], "replies": replies}
-    return {"held_against": held} | {key: value for key, value in stored.items() if key not in held}
+    return {"held_against": held | {"judged_by_rule": False}} | {
+        key: value for key, value in stored.items() if key not in held
+    }

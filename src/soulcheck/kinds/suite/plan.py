@@ -35,10 +35,9 @@ _BARE_A_RULE, _BARE_IN_DOUBT = 6, 4
 class SuitePlan(Plan[SuiteSpec]):
     @cached_property
     def _asker(self) -> Asker:
-        older = self.spec.held_against.older
-        return Asker(
-            self.spec.judges, Scenery(self.spec.identity, Identity(older.identity) if older else None), by_rule=True
-        )
+        held = self.spec.held_against
+        scenery = Scenery(self.spec.identity, Identity(held.older.identity) if held.older else None)
+        return Asker(self.spec.judges, scenery, held.judged_by_rule)
 
     def spec_for_new_run(self, history: History) -> SuiteSpec:
         return with_bare_replies(with_baseline_replies(self.spec, history), history)

@@ -9,6 +9,7 @@ from soulcheck.spec.targets import Subject
 
 REJUDGED, INCUMBENT, OLDER = "baseline", "incumbent", "older"
 _FURTHER_OF = {None: FURTHER, OLDER: "older-confirm", INCUMBENT: "incumbent-confirm"}
+FURTHER_VARIANTS = tuple(_FURTHER_OF.values())
 
 
 def today(spec: SuiteSpec, subject: Subject) -> Side:
