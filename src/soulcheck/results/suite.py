@@ -240,6 +240,8 @@ class SuiteResult(Result):
     """The passages that an edit changed, and that no rule covers."""
     deleted_rules: tuple[str, ...] = ()
     """The rules that an edit deleted together with their probes."""
+    sampled: bool = False
+    """Whether it is a control that was asked only where that could change a rule's status. It then has no means."""
 
     def on(self, axis: Axis) -> AxisScore:
         return self.persona if axis == "persona" else self.epistemic

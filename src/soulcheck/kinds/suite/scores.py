@@ -75,10 +75,11 @@ class Scorer:
             judge_version=self._evidence.judge_version(),
             judges=tuple(sorted(judge.source for judge in spec.judges)),
             demo_grade=any(judge.embedded for judge in spec.judges),
-            families=_families(probes),
+            families=() if self._is_sampled else _families(probes),
             probes=tuple(probes),
             compared=None if cut_off or subject.control else False,
             control=subject.control,
+            sampled=self._is_sampled,
             gate_bound=bound_if_never_seen(bait_replies) if gate == "passed" and bait_replies else None,
             overruled=sum(row.overrule is not None for row in self._own_ratings),
         )
