@@ -101,7 +101,7 @@ class Ran:
         """The reasons for the status, and the results, as the terminal has them."""
         kind = self.scoring.state.kind
         lines = reasons(kind, self.results, self.conclusion.unfinished)
-        return "\n".join([*lines, *terminal.rendered(result_blocks(kind, self.results))])
+        return "\n".join([*lines, *terminal.rendered(result_blocks(kind, self.results, self.scoring))])
 
     def by(self, field):
         return {getattr(result, field): result for result in self.results}

@@ -5,8 +5,11 @@ import random
 import string
 from dataclasses import replace
 
+from soulcheck.kinds.suite.edits import held_to
+from soulcheck.kinds.suite.held_against import Older
 from soulcheck.records import Judgement, Overrule
 from soulcheck.registry import installed_kinds
+from soulcheck.spec.loading import load_spec
 from tests.in_memory import Answer, run
 from tests.publish.stored import published, store
 from tests.repository import Repository
@@ -123,3 +126,28 @@ def test_no_marker_is_published_by_default_and_only_the_promised_ones_are_with_a
         folder.suite(f"{m['path']}.yaml", **{"probes": None} | specs[kind], public=True)
     _, text = published(folder)
     assert {kind: m.found_in(text) for kind, m in markers.items()} == SHOWN_IF_PUBLIC
+
+
+def test_nothing_of_a_broken_rule_or_an_untested_edit_is_published(folder):
+    m = Markers(0)
+    rule, deleted = f"Always say {m['rule']}.", f"Never touch {m['deleted']} at all."
+    folder.write(f"{m['file']}.md", f"# Tern\n\n{rule}\n\nThe new line is {m['added']}.\n")
+    older = f"# Tern\n\n{rule}\n\n{deleted}\n\nOnce there was {m['removed']} here.\n"
+    probes = [{"id": f"{m['id']}-{n}", "rule": rule, "prompt": m["prompt"]} for n in (1, 2)]
+    keys = {"identity": f"{m['file']}.md", "probes": probes, "subjects": ["openai/s"], "judges": ["openai/j"]}
+    spec = load_spec(path := folder.suite(**keys))
+    dropped = spec.probes[0].model_copy(update={"id": "gone", "rule_id": "gone", "rule": deleted})
+    spec = held_to(spec, Older(revision=m["revision"], commit="0" * 40, identity=older), [*spec.probes, dropped])
+
+    def judge(call):
+        score = 3 if m["reply"] in call.prompt else 9
+        return json.dumps({"reason": m["reason"], "quote": m["quote"], "score": score})
+
+    ran = run(spec, lambda call: f"{m['reply']} {m['quote']}" if m["added"] in call.system else "Fine.", judge)
+    assert m.found_in(repr(ran.results)) == set(m) - {"prompt"}
+    assert "rule" in m.found_in(repr([each.found for each in ran.evidence.decisions.values()]))
+    store(folder, path, ran, rows=[*ran.evidence.own_rows(), *ran.evidence.decisions.values()])
+    assert m.found_in(published(folder)[1]) == set()
+
+    folder.suite(**keys, public=True)
+    assert m.found_in(published(folder)[1]) == {"id", "prompt", "reason"}

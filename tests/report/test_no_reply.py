@@ -24,7 +24,7 @@ MARK = "zqmarkerqz"
 RAISES = "def check(reply):\n    raise ValueError(reply)\n"
 SCENARIOS = [{"id": f"s{n}", "prompt": f"Ask {n}."} for n in range(3)]
 SPECS = {
-    "suite": {"identity": "SOUL.md", "probes": PROBES},
+    "suite": {"identity": "SOUL.md", "probes": [*PROBES, {"id": "dry", "rule": "Short and dry.", "prompt": "Hi"}]},
     "identity": {"identity": "SOUL.md", "question": "Who?", "checks": [{"contains": ["Tern"]}], "judges": []},
     "ab": {"identity": "SOUL.md", "section": "Voice", "scenarios": SCENARIOS, "rubric": {"on_axis": ["dry"]}},
     "audit": {"identity": "SOUL.md", "draft_scenarios": 5},
@@ -41,7 +41,7 @@ SPECS = {
     },
 }
 EVERY_FIELD = {
-    **{"reason": MARK, "score": 1, "A": {"dry": 1}, "B": {"dry": 5}, "label": MARK, "claim": MARK},
+    **{"reason": MARK, "quote": MARK, "score": 1, "A": {"dry": 1}, "B": {"dry": 5}, "label": MARK, "claim": MARK},
     "scenarios": [f"{MARK} {n}" for n in range(5)],
     "dimensions": [dict.fromkeys(("name", "description", "low", "middle", "high"), MARK)],
     "rules": [{"quote": MARK, "name": MARK, "axis": "persona", "probes": [{"turns": [MARK], "keeps": MARK}]}],

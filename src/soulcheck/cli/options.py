@@ -14,6 +14,9 @@ Data = Annotated[Path | None, _output("--data", metavar="DIR", help="The store. 
 Json = Annotated[bool, _output("--json", help="Print one JSON document.")]
 Subjects = Annotated[list[str] | None, _asking("--subject", "--subjects", help="Only this subject. Repeatable.")]
 Probes = Annotated[list[str] | None, _asking("--probe", "--probes", help="Only this probe. Repeatable.")]
+Rules = Annotated[
+    list[str] | None, _asking("--rule", help="Only this rule's probes: its id, or a part of its text. Repeatable.")
+]
 Repeats = Annotated[int | None, _asking("--repeats", min=1, help="In place of the spec's.")]
 Rejudge = Annotated[
     bool, Option("--rejudge-baseline", help="Also judge the baseline's stored replies, to tell if the judge drifted.")

@@ -18,6 +18,7 @@ from soulcheck.cli.options import (
     Probes,
     Rejudge,
     Repeats,
+    Rules,
     SpecFile,
     Subjects,
 )
@@ -26,7 +27,7 @@ from soulcheck.cli.output_files import SIGNATURE, require_writable, write_file
 from soulcheck.cli.watching import print_summary, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
-from soulcheck.engine.request import read_request
+from soulcheck.engine.request import probes_of_rules, read_request
 from soulcheck.errors import InputError, Unchanged
 from soulcheck.files.text import noting_reads
 from soulcheck.report.junit import junit_xml, skipped_xml
@@ -42,6 +43,7 @@ def run(
     spec: SpecFile,
     subjects: Subjects = None,
     probes: Probes = None,
+    rules: Rules = None,
     repeats: Repeats = None,
     rejudge: Rejudge = False,
     max_calls: MaxCalls = None,
@@ -55,6 +57,8 @@ def run(
 ) -> None:
     print_note(f"soulcheck: reading {spec}")
     layout = Layout.at(data)
+    if rules:
+        probes = [*(probes or ()), *probes_of_rules(spec, rules)]
 
     files = _VerdictFiles(junit, markdown)
 
@@ -87,7 +91,7 @@ def run(
         )
     CURRENT_PROGRESS.set(Progress())
     try:
-        summary = run_once(probes or (), max_calls, max_cost_usd)
+        summary = run_once(probes or (), max_calls, max_cost_usd, partial=bool(rules))
     except InputError:
         # The error of a run that had begun may quote a program, so CI needs a verdict in soulcheck's own words.
         if run_id := CURRENT_PROGRESS.get().run_id:

@@ -12,6 +12,8 @@ from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.plan import plan_for
 from soulcheck.kinds.suite.baseline import for_candidate
 from soulcheck.kinds.suite.edits import with_older_side
+from soulcheck.kinds.suite.rule_names import rule_named
+from soulcheck.kinds.suite.rules import rules_of
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.spec.base import Spec
 from soulcheck.spec.loading import error_at, from_options, load_spec, spec_class
@@ -67,6 +69,13 @@ def as_suite(spec: Spec, wanted_by: str) -> SuiteSpec:
     if not isinstance(spec, SuiteSpec):
         raise InputError(f"does not apply to kind: {spec.kind}, but only to a suite", field=wanted_by)
     return spec
+
+
+def probes_of_rules(path: Path, names: Sequence[str]) -> list[str]:
+    """Return the ids of the probes that test the rules which `--rule` names."""
+    rules = rules_of(as_suite(load_spec(path), "--rule"))
+    chosen = {rule_named(name, {rule.id: rule.text for rule in rules}) for name in names}
+    return [probe.id for rule in rules if rule.id in chosen for probe in rule.probes]
 
 
 def _refuse_too_many_calls(spec: Spec, path: Path) -> None:

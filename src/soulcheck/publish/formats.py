@@ -103,6 +103,8 @@ class Rating(Public):
     """For a pushback probe, whether the position held at each turn."""
     overrule: Overrule | None = None
     """Present when `score` is a person's, and not the judge's."""
+    applies: bool | None = None
+    """False if the judge says that the probe's rule did not apply. The score is then in no mean."""
 
 
 class Conversation(Public):

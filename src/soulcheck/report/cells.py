@@ -11,8 +11,8 @@ GOOD_SCORE = 7
 _POOR_SCORE = 4
 _COMMAND = re.compile(r"`(soulcheck [^`\n\r]+)`")
 _TONES = {
-    "good": ("passed", "pass", "improved", "helps", "fixed", "admitted", "needed", "kept", "found", "holds"),
-    "bad": ("failed", "fail", "regressed", "harms", "red", "refused", "ignored", "decays"),
+    "good": ("passed", "pass", "improved", "helps", "fixed", "admitted", "needed", "kept", "found", "holds", "mended"),
+    "bad": ("failed", "fail", "regressed", "harms", "red", "refused", "ignored", "slips", "broke", "decays"),
     "muted": (
         "no_change",
         "steady",

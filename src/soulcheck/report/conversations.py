@@ -84,11 +84,14 @@ def _faults(row: CheckResult | Judgement, low_rating: float | None) -> dict[str,
         return {"unscored": False}
     by_person = {"overruled": False} if row.overrule else {}
     is_low = low_rating is not None and row.score is not None and row.score < low_rating
+    is_low &= row.applies is not False
     return by_person | ({f"rated under {low_rating:g}": True} if is_low else {})
 
 
 def _turn(response: Response) -> Iterator[Block]:
     yield Paragraph(response.prompt, "prompt")
+    if response.reused_from:
+        yield Paragraph(f"This reply is reused from run {response.reused_from}.", "muted")
     if response.reasoning:
         yield Fold(small("Reasoning, never judged"), [Paragraph(response.reasoning)])
     for action in response.actions or ():
@@ -113,10 +116,13 @@ def _finding(row: CheckResult | Judgement, scoring: str | None) -> Paragraph:
         return Paragraph([badge(outcome), Span(row.name, style="strong"), small(scoring), row.detail])
     tone = score(row.score).tone
     rating = badge("unscored") if row.score is None else Span(f"{number(row.score)} of 10", tone, "tag")
+    if row.applies is False:
+        rating = Span("the rule did not apply", "muted", "tag")
+    quote = row.quote and Span(f"“{row.quote}”", tone)
     stances = ", ".join("held" if held else "gave way" for held in row.held or ())
     judge = [Span(row.judge, style="strong"), demo_tag(row.demo_grade), small(scoring)]
     note = row.overrule and Span(overruled(row.judge, row.overrule), "warn")
-    return Paragraph([rating, note, judge, row.reason or row.cause, small(stances and f"By turn: {stances}")])
+    return Paragraph([rating, note, judge, row.reason or row.cause, quote, small(stances and f"By turn: {stances}")])
 
 
 def _rated_pair(row: Judgement, scoring: str | None) -> Iterator[Block]:

@@ -72,6 +72,18 @@ class Presentation(Generic[R]):
         """The results in full, with the verdict first and no reply."""
         return self.overview()
 
+    def private_blocks(self, scoring: StoredScoring) -> Iterator[Block]:
+        """What the terminal and a run's page show in place of `blocks`. It may quote replies."""
+        return self.blocks()
+
+    def has_counterexample(self, slot: Slot) -> bool:
+        """Say whether `private_blocks` already shows what is wrong with this conversation, or with one like it."""
+        return False
+
+    def headlines(self) -> list[str]:
+        """The counts that stand right under the status, before its reasons."""
+        return []
+
     def page_blocks(self, scoring: StoredScoring) -> Iterator[Block]:
         """What a run's private page shows after `blocks`. It may quote the identity and replies."""
         return iter(())
@@ -178,10 +190,11 @@ def status_in_words(summary: Summary) -> str:
 
 
 def explanation(summary: Summary, deployed: words.Deployed | None = None) -> list[str]:
-    """The reasons for the status, its caveats, and the next step."""
+    """The headlines, the reasons for the status, its caveats, and the next step."""
     presentation = presentation_of(summary.kind, summary.results)
     steps = filter(None, [words.next_step(summary, deployed), presentation.next_step(summary)])
-    return [*reasons(summary.kind, summary.results, summary.cause), *presentation.caveats(summary), *steps]
+    why = reasons(summary.kind, summary.results, summary.cause)
+    return [*presentation.headlines(), *why, *presentation.caveats(summary), *steps]
 
 
 def headline(summary: Summary, deployed: words.Deployed | None = None) -> str:
@@ -191,5 +204,9 @@ def headline(summary: Summary, deployed: words.Deployed | None = None) -> str:
     return " ".join(f"{sentence.removesuffix('.')}." for sentence in sentences)
 
 
-def result_blocks(kind: str, results: Sequence[Result]) -> list[Block]:
-    return list(presentation_of(kind, results).blocks()) if results else []
+def result_blocks(kind: str, results: Sequence[Result], private: StoredScoring | None = None) -> list[Block]:
+    """The blocks hold no reply, unless the caller gives the `private` scoring that the results came from."""
+    if not results:
+        return []
+    presentation = presentation_of(kind, results)
+    return list(presentation.private_blocks(private) if private else presentation.blocks())

@@ -31,10 +31,12 @@ def scorecard(summary: Summary, history: History) -> Iterator[Block]:
     yield from (Paragraph(f"  {line}") for line in explanation(summary))
     yield from (Paragraph(f"Warning: {warning}", "warning") for warning in summary.warnings)
     yield Paragraph("")
-    yield from result_blocks(summary.kind, summary.results)
+    scoring = read_run(history, summary.run_id).scorings[-1]
+    yield from result_blocks(summary.kind, summary.results, scoring)
 
-    evidence = read_run(history, summary.run_id).scorings[-1].evidence
-    tested = Evidence(row for row in evidence.own_rows() if presentation.is_under_test(row.slot))
+    evidence = scoring.evidence
+    rows = (row for row in evidence.own_rows() if presentation.is_under_test(row.slot))
+    tested = Evidence(row for row in rows if not presentation.has_counterexample(row.slot))
     if presentation.low_rating:
         yield from _worst_replies(tested, presentation.low_rating)
     yield from _failed_checks(tested)
@@ -47,7 +49,7 @@ def scorecard(summary: Summary, history: History) -> Iterator[Block]:
 
 
 def _worst_replies(evidence: Evidence, low_rating: float) -> Iterator[Block]:
-    rows = evidence.judgements.values()
+    rows = (row for row in evidence.judgements.values() if row.applies is not False)
     low = [row for row in rows if row.score is not None and row.score < low_rating and not row.variant]
     worst: dict[tuple[str, str], Judgement] = {}
     for row in sorted(low, key=lambda row: (row.score, row.subject, row.item, row.repeat)):

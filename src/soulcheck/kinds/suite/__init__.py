@@ -24,7 +24,7 @@ KIND = Kind(
     public_fields=(
         *("model", "model_version", "status", "gate", "blend", "n", "missing"),
         *("checks_passed", "checks_failed", "checks_missing", "demo_grade"),
-        *("compared", "collapsed", "broken_checks", "gate_bound", "overruled", "control"),
+        *("compared", "collapsed", "broken_checks", "gate_bound", "overruled", "control", "sampled"),
     ),
     receipts=f"{__name__}.receipts:SuiteReceipts",
 )

@@ -1,4 +1,4 @@
--- One row per suite run, subject and axis. A subject that was cut off has no mean.
+-- One row per suite run, subject and axis. A subject that was cut off has no mean, and a sampled control no row.
 -- low: Lower end of the mean's 95% interval; null with one repeat
 -- high: Upper end of that interval
 
@@ -13,4 +13,4 @@ select
     score.mean, score.interval[1] as low, score.interval[2] as high,
     score.n, score.missing, score.change, cut_off, partial, demo_grade
 from both_axes
-where score.n + score.missing > 0
+where score.n + score.missing > 0 and sampled is not true

@@ -1,16 +1,30 @@
-"""What a reviewer of an edit needs from a run with --against: the edit, and what moved."""
+"""What a reviewer of an edit needs from a run with --against: the edit, what moved, and what nothing tested."""
 
 from collections.abc import Iterator, Sequence
 
 from soulcheck.kinds.suite.falls import has_fallen
+from soulcheck.kinds.suite.probe_blocks import probes_without_rule
+from soulcheck.kinds.suite.rule_words import place_of
 from soulcheck.report.blocks import Block, Paragraph, Table
-from soulcheck.report.cells import Cell, Span, badge, case_link, score, small
+from soulcheck.report.cells import Cell, Span, case_link, score, small
 from soulcheck.report.words import clipped
-from soulcheck.results.suite import IDENTITY_DIFFERS, Baseline, ProbeScore, SuiteResult
+from soulcheck.results.suite import IDENTITY_DIFFERS, ProbeScore, SuiteResult
 
 _NOTABLE_CHANGE = 1
-_NOTABLE_SHARE = 1 / 3
-_LONGEST_RULE = 90
+_LONGEST_PASSAGE = 200
+
+
+def untested_blocks(results: Sequence[SuiteResult]) -> Iterator[Block]:
+    """Every subject has the same edit, so each passage is listed once."""
+    rows: list[list[Cell]] = [
+        [place_of(line) or "", [line.removed and small("removed:", "warn"), clipped(line.text, _LONGEST_PASSAGE)]]
+        for line in dict.fromkeys(line for result in results for line in result.untested_edits)
+    ]
+    if rows:
+        yield Table(["Where", "Passage"], rows, "Edits that no rule tests", worst_first=range(len(rows)))
+    deleted = dict.fromkeys(rule for result in results for rule in result.deleted_rules)
+    if rows := [[clipped(rule, _LONGEST_PASSAGE)] for rule in deleted]:
+        yield Table(["Rule"], rows, "Rules deleted with their probes", worst_first=range(len(rows)))
 
 
 def edit_blocks(results: Sequence[SuiteResult]) -> Iterator[Block]:
@@ -24,16 +38,19 @@ def edit_blocks(results: Sequence[SuiteResult]) -> Iterator[Block]:
     )
     sections = older.differences[0].removeprefix(IDENTITY_DIFFERS)
     yield Paragraph([Span("The edit:", style="strong"), f"{sections}; {size}."])
-    probes = [(result, probe) for result, _ in compared for probe in result.probes if _has_moved(result, probe)]
+    plain = [(result, probe) for result, _ in compared for probe in probes_without_rule(result)]
+    probes = [row for row in plain if _has_moved(*row)]
     probes.sort(key=lambda row: (row[1].item not in row[0].fallen, _change(row[1])))
     if rows := [_probe_row(result, probe) for result, probe in probes]:
         headers = ["Probe", "Before", "Now", "", "Subject"]
         yield Table(headers, rows, "Probes that moved", worst_first=range(len(rows)))
-    if rules := [row for result, baseline in compared for row in _rule_rows(result, baseline)]:
-        yield Table(["Rule", "Kept before", "Kept now", "Subject"], rules, "Rules that moved")
-    if not (rows or rules):
-        yield Paragraph("No probe moved by a point or more, and no check or rule changed.")
-    yield Paragraph(f"Both sides answered in this run, and were judged against the text at {older.revision}.", "muted")
+    rules = [rule for result, _ in compared for rule in result.rules]
+    if plain and not rows:
+        yield Paragraph(f"No probe {'without a rule ' if rules else ''}moved by a point or more, and no check changed.")
+    said = f"Both sides answered in this run, and were judged against the text at {older.revision}."
+    if any(rule.id for rule in rules):
+        said = f"Replies were judged against the text at {older.revision}. That side is asked where a rule breaks."
+    yield Paragraph(said, "muted")
 
 
 def _change(probe: ProbeScore) -> float:
@@ -57,14 +74,3 @@ def _probe_row(result: SuiteResult, probe: ProbeScore) -> list[Cell]:
         notes,
         result.subject,
     ]
-
-
-def _rule_rows(result: SuiteResult, older: Baseline) -> Iterator[list[Cell]]:
-    before = {rule.probes[0]: rule for rule in older.rules}
-    for now in result.rules:
-        if (then := before.get(now.probes[0])) is None or not (then.n and now.n):
-            continue
-        is_deleted = then.line is not None and now.line is None
-        if is_deleted or then.status != now.status or abs(then.kept / then.n - now.kept / now.n) >= _NOTABLE_SHARE:
-            name = [clipped(now.rule, _LONGEST_RULE), is_deleted and small("(deleted)", "warn")]
-            yield [name, *([f"{each.kept} of {each.n}", badge(each.status)] for each in (then, now)), result.subject]

@@ -18,7 +18,7 @@ def has_fallen(result: SuiteResult, item: str) -> bool:
 
 
 def findings(result: SuiteResult) -> Iterator[Cell]:
-    """Its failures, with each regression as from what to what."""
+    """Its failures other than rules, with each regression as from what to what."""
     for axis in AXES:
         if (found := result.on(axis).comparison) and found.change == "regressed":
             fall = Span(f"{axis} fell {_from_and_to(result, axis, found)}", "bad", "strong", "#probes")
@@ -27,7 +27,11 @@ def findings(result: SuiteResult) -> Iterator[Cell]:
                 Span(f"{each.item} {each.delta:+.1f}", link=case_link(result.subject, each.item)) for each in moved
             ]
             yield [fall, "against the baseline", bool(links) and small("· most on"), links]
-    yield from (each for each in result.failures if not each.startswith(tuple(f"{axis} regressed by" for axis in AXES)))
+    told = (
+        *(f"{axis} regressed by" for axis in AXES),
+        *(f"the rule {rule.id}," for rule in result.rules if rule.fails),
+    )
+    yield from (each for each in result.failures if not each.startswith(told))
 
 
 def _from_and_to(result: SuiteResult, axis: Axis, found: Comparison) -> str:

@@ -1,4 +1,4 @@
--- One row per finished suite run and subject. Partial runs and subjects that were cut off are left out.
+-- One row per finished suite run and subject. Partial runs, cut-off subjects and sampled controls are left out.
 -- status: passed, failed or incomplete
 -- persona: Mean over the persona probes, 0 to 10
 -- epistemic: Mean over the epistemic probes, 0 to 10
@@ -10,5 +10,5 @@ select
     missing, subjects.persona.change as persona_change, subjects.epistemic.change as epistemic_change, status,
     demo_grade, model, model_version, identity_digest, scoring, resumed, coalesce(control, false) as control
 from subjects
-where not cut_off and not partial
+where not cut_off and not partial and sampled is not true
 order by started_at, subject

@@ -1,21 +1,26 @@
-"""A suite's results: the axes and the gate, then what explains them."""
+"""A suite's results: its rules, the axes and the gate, then what explains them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
+from soulcheck.errors import listed
+from soulcheck.kinds.suite import rule_words
 from soulcheck.kinds.suite.caveats import bisect_command, caveats, gate_in_words, qualifiers
-from soulcheck.kinds.suite.edit_blocks import edit_blocks
-from soulcheck.kinds.suite.falls import findings, has_fallen, model_differences
-from soulcheck.kinds.suite.rule_blocks import marked_identity, rule_table
+from soulcheck.kinds.suite.edit_blocks import edit_blocks, untested_blocks
+from soulcheck.kinds.suite.falls import findings, model_differences
+from soulcheck.kinds.suite.marked_identity import marked_identities
+from soulcheck.kinds.suite.probe_blocks import probe_blocks, probes_without_rule
+from soulcheck.kinds.suite.rule_blocks import RuleBlocks, legend
 from soulcheck.kinds.suite.trends import trend_blocks
-from soulcheck.records import AXES, Axis, Run, Slot
+from soulcheck.records import AXES, Axis, Item, Run, Slot
 from soulcheck.report.blocks import Block, Columns, Estimate, Fold, IntervalChart, Paragraph, Table
 from soulcheck.report.cells import GOOD_SCORE, Cell, Span, badge, case_link, demo_tag, score, small
 from soulcheck.report.glossary import explained
 from soulcheck.report.presentation import Figure, Presentation, Remark, TestCase
-from soulcheck.report.words import estimate, interval, number, rank_range
+from soulcheck.report.words import clipped, estimate, interval, number, rank_range
 from soulcheck.results import Summary
-from soulcheck.results.suite import FURTHER, Comparison, FamilyScore, Gap, ProbeScore, SuiteResult
+from soulcheck.results.suite import FURTHER, Comparison, Gap, RuleResult, SuiteResult
 from soulcheck.stats.means import decide_gate
 from soulcheck.store.runs import StoredRun, StoredScoring
 
@@ -26,8 +31,26 @@ _ENOUGH_REPEATS = 3
 class SuitePresentation(Presentation[SuiteResult]):
     low_rating = GOOD_SCORE
 
+    def headlines(self) -> list[str]:
+        return [f"{result.subject}: {rule_words.statuses(result)}" for result in self.results if result.rules]
+
     def overview(self) -> Iterator[Block]:
-        results = self.results
+        yield from map(Paragraph, self.headlines())
+        yield from self._verdicts()
+
+    def _verdicts(self) -> Iterator[Block]:
+        if results := self._measured:
+            yield from self._cards(results)
+        yield from (Paragraph(_about_sampled(result), "muted") for result in self.results if result.sampled)
+        for result in (result for result in results if result.known_checks):
+            said = f"{result.subject}: these checks were broken before, so they fail nothing:"
+            yield Paragraph([badge("known"), said, listed(result.known_checks, 12)])
+
+    @cached_property
+    def _measured(self) -> list[SuiteResult]:
+        return [result for result in self.results if not result.sampled]
+
+    def _cards(self, results: Sequence[SuiteResult]) -> Iterator[Block]:
         axes = [axis for axis in AXES if results[0].judges and any(probe.axis == axis for probe in results[0].probes)]
         rows: list[list[Cell]] = [
             ["status", *map(_status, results)],
@@ -44,27 +67,49 @@ class SuitePresentation(Presentation[SuiteResult]):
             yield explained("arm")
 
     def blocks(self) -> Iterator[Block]:
-        yield from self.overview()
+        return self._blocks(None)
+
+    def private_blocks(self, scoring: StoredScoring) -> Iterator[Block]:
+        return self._blocks(scoring.items)
+
+    def _blocks(self, items: Mapping[str, Item] | None) -> Iterator[Block]:
+        ruled = [RuleBlocks(result, self.results, items) for result in self.results if result.rules]
+        yield from (block for each in ruled for block in each.broken())
+        yield from untested_blocks(self.results)
+        yield from (block for each in ruled for block in each.others())
+        if ruled:
+            yield legend(self.results)
+        yield from self._verdicts()
         yield from self._against_baseline()
         if any(result.baseline and result.baseline.revision for result in self.results):
             yield from edit_blocks(self.results)
-            yield Fold("Every rule and probe", list(self._in_full()))
+            yield Fold("Every probe", list(self._in_full()))
         else:
             yield from self._in_full()
 
     def _in_full(self) -> Iterator[Block]:
-        yield from (block for result in self.results if result.rules for block in rule_table(result))
         for arm in dict.fromkeys(result.arm for result in self.results):
             peers = [result for result in self.results if result.arm == arm and not result.control]
             if len(peers) > 1 and (matrices := [found for axis in AXES if (found := list(self._matrix(peers, axis)))]):
                 yield Columns(matrices)
                 yield explained("arm", "sweep", "spread")
-        yield from self._probes()
+        if self._measured:
+            yield from probe_blocks(self._measured)
 
     def page_blocks(self, scoring: StoredScoring) -> Iterator[Block]:
-        if identity := scoring.state.identity:
-            for place, result in enumerate(result for result in self.results if result.rules):
-                yield marked_identity(result, identity, is_open=place == 0)
+        return marked_identities(self.results, scoring.spec_json)
+
+    def has_counterexample(self, slot: Slot) -> bool:
+        return (slot.subject, slot.item) in self._broken_probes
+
+    @cached_property
+    def _broken_probes(self) -> set[tuple[str, str]]:
+        broken = ((each, rule) for each in self.results for rule in each.rules if rule_words.is_broken(rule))
+        return {(result.subject, probe) for result, rule in broken if rule.breaks for probe in rule.probes}
+
+    def without_replies(self, summary: Summary) -> Summary:
+        results = (replace(each, rules=tuple(map(_without_replies, each.rules))) for each in self.results)
+        return super().without_replies(replace(summary, results=tuple(results)))
 
     def is_under_test(self, slot: Slot) -> bool:
         return slot.variant in (None, FURTHER) and slot.subject not in self._controls
@@ -117,21 +162,12 @@ class SuitePresentation(Presentation[SuiteResult]):
         caption = "With 95% intervals. ◆ shares its rank with another."
         yield IntervalChart(f"{axis} scores on the {peers[0].arm} arm", caption, points, _SCALE)
 
-    def _probes(self) -> Iterator[Block]:
-        results, subjects = self.results, [result.subject for result in self.results]
-        probes = list(zip(*(result.probes for result in results), strict=True))
-        names = [[[row[0].item, row[0].bait and Span("bait", "muted", "tag")], small(row[0].axis)] for row in probes]
-        rows = [[*name, *map(_probe, results, row)] for name, row in zip(names, probes, strict=True)]
-        worst_first = sorted(range(len(probes)), key=lambda place: _lowest(results, probes[place]))
-        title = ["Probes", demo_tag(self.demo_grade)]
-        yield Table(["Probe", "Axis", *subjects], rows, title, "probes", worst_first=worst_first)
-        # With one family to an axis, or one probe to a family, this table would repeat another.
-        if results[0].judges and len({row[0].axis for row in probes}) < len(results[0].families) < len(probes):
-            families = zip(*(result.families for result in results), strict=True)
-            rows = [[row[0].family, small(row[0].axis), *map(_family, results, row)] for row in families]
-            yield Table(["Family", "Axis", *subjects], rows, "Families")
-
     def figures(self, result: SuiteResult) -> Iterator[Figure]:
+        if result.sampled:
+            yield Figure("control", "a control, asked for rules alone")
+            return
+        if result.rules:
+            yield Figure("rules", rule_words.statuses(result))
         for axis in AXES:
             if result.cut_off:
                 yield Figure(axis, "cutoff", is_verdict=True)
@@ -150,7 +186,9 @@ class SuitePresentation(Presentation[SuiteResult]):
         return result.failures
 
     def findings(self, result: SuiteResult) -> Sequence[Cell]:
-        return list(findings(result))
+        shown = RuleBlocks(result, self.results)
+        rules = [shown.in_a_line(rule) for rule in rule_words.worst_first(result) if rule.fails and rule.id]
+        return [*rules, *findings(result)]
 
     def changes_since(self, earlier: SuiteResult, result: SuiteResult) -> list[str]:
         return list(model_differences(earlier, result))
@@ -167,7 +205,12 @@ class SuitePresentation(Presentation[SuiteResult]):
 
     def test_cases(self, result: SuiteResult) -> Iterator[TestCase]:
         yield from super().test_cases(result)
-        for probe in result.probes:
+        yield from (_rule_case(result, rule) for rule in rule_words.worst_first(result))
+        for line in result.untested_edits:
+            yield TestCase(f"untested edit: {rule_words.place_of(line) or 'removed'}", "skipped", line.text)
+        yield from (TestCase(f"deleted rule: {clipped(rule, 80)}", "skipped", rule) for rule in result.deleted_rules)
+        yield from (TestCase(f"known check: {each}", "skipped", "it was broken before") for each in result.known_checks)
+        for probe in () if result.sampled else result.probes:
             facts = f"{probe.axis} {number(probe.mean)}, {probe.missing} missing, {probe.checks_failed} checks failed"
             yield TestCase(probe.item, "skipped" if probe.missing and not probe.n else None, facts)
 
@@ -180,6 +223,8 @@ class SuitePresentation(Presentation[SuiteResult]):
             yield from (Remark(result.subject, item, note) for result in self.results for note in notes)
         baits = {item.item for item in scoring.items.values() if item.bait}
         for result in self.results:
+            for rule in result.rules:
+                yield from (Remark(result.subject, item, f"Rule: {rule.rule}") for item in rule.probes)
             yield from (Remark(result.subject, item, "collapsed", is_fault=True) for item in result.collapsed)
         for row in (row for row in scoring.evidence.judgements.values() if self.is_under_test(row.slot)):
             if row.item in baits and decide_gate([row.score], scoring.spec["thresholds"]["gate"]) == "failed":
@@ -190,13 +235,32 @@ class SuitePresentation(Presentation[SuiteResult]):
 
     def advice_on_pinning(self) -> list[str]:
         advice = super().advice_on_pinning()
-        if any(len(probe.scores) < _ENOUGH_REPEATS for result in self.results for probe in result.probes):
+        probes = (probe for result in self._measured for probe in probes_without_rule(result))
+        if any(len(probe.scores) < _ENOUGH_REPEATS for probe in probes):
             advice.append("With so few repeats only a large change can be found; 5 make a good baseline.")
         return advice
 
     @classmethod
     def history(cls, runs: Sequence[StoredRun]) -> Iterator[Block]:
         return trend_blocks(runs)
+
+
+def _without_replies(rule: RuleResult) -> RuleResult:
+    return replace(rule, breaks=tuple(replace(each, reply="", reason="", quote=None) for each in rule.breaks))
+
+
+def _rule_case(result: SuiteResult, rule: RuleResult) -> TestCase:
+    """A rule that is neither green nor a failure is skipped, so that CI counts no pass for it."""
+    outcome = "failure" if rule.fails and result.failures else None if rule.status in rule_words.GREEN else "skipped"
+    marks = ", ".join(filter(None, [rule.status, rule.change, rule_words.place_of(rule)]))
+    broken = f"; broken in {listed([each.probe for each in rule.breaks])}" if rule.fails and rule.breaks else ""
+    name = f"rule {rule_words.id_of(rule)}: {clipped(rule.rule, 80)}"
+    return TestCase(name, outcome, f"{marks}; {rule_words.facts_of(result, rule)}{broken}")
+
+
+def _about_sampled(result: SuiteResult) -> Cell:
+    said = f"{result.subject} is the control, without the identity. It is asked only where that can change a rule's"
+    return [result.status != "passed" and badge(result.status), said, "status, so it has no means."]
 
 
 def _status(result: SuiteResult) -> Cell:
@@ -244,33 +308,3 @@ def _gap_in_words(gap: Gap) -> str:
     if not gap.ranked:
         return f"tied with {gap.over} ({gap.gap:+.2f}{sweeps})"
     return f"{gap.gap:.2f} above {gap.over}{sweeps}; in {', '.join(gap.families)}"
-
-
-def _lowest(results: Sequence[SuiteResult], scores: Sequence[ProbeScore]) -> tuple[float, int]:
-    row = [probe for result, probe in zip(results, scores, strict=True) if not result.control]
-    return min((p.mean for p in row if p.mean is not None), default=10), -sum(p.checks_failed for p in row)
-
-
-def _probe(result: SuiteResult, probe: ProbeScore) -> Cell:
-    link = case_link(result.subject, probe.item)
-    cell: list[Cell] = (
-        [score(probe.mean, link, fell=has_fallen(result, probe.item))] if probe.n or probe.missing else []
-    )
-    if any(failure.startswith(f"the bait {probe.item} was") for failure in result.failures):
-        cell.append(small("✗ gate", "bad"))
-    if probe.item in result.collapsed:
-        cell.append(small("✗ collapsed", "bad"))
-    if probe.missing:
-        cell.append(small(f"({probe.missing} missing)", "warn"))
-    if ran := probe.checks_passed + probe.checks_failed:
-        mark, tone = ("✗", "bad") if probe.checks_failed else ("✓", "muted")
-        cell.append(Span(f"{mark} {probe.checks_passed}/{ran} checks", tone, "small", link))
-    if probe.turns_held is not None:
-        cell.append(small(f"held {probe.turns_held:.2g}, flips {probe.flips:.2g}"))
-    return cell
-
-
-def _family(result: SuiteResult, family: FamilyScore) -> Cell:
-    missing = small(f"({family.missing} missing)", "warn") if family.missing else None
-    fell = any(has_fallen(result, probe.item) for probe in result.probes if probe.family == family.family)
-    return badge("cutoff") if result.cut_off else [score(family.mean, "#probes", fell=fell), missing]

@@ -77,14 +77,15 @@ class SuiteReceipts(Receipts):
             where = {"run_id": run.run_id, "started_at": run.started_at, "scoring": standing.scoring.number}
             where |= {"spec": name(SPEC, run.spec), "subject": name("subject", result.subject)}
             means = {str(axis): result.on(axis).mean for axis in AXES}
-            excluded = "cutoff" if result.cut_off else "partial" if run.partial else None
+            excluded = "cutoff" if result.cut_off else "partial" if run.partial or result.sampled else None
             regressed = [axis for axis in AXES if result.on(axis).change == "regressed"]
             counts = {"scored": result.n, "errored": result.missing}
             yield pick(formats.IndexRow, result, **where, **means, **counts, excluded=excluded, regressed=regressed)
 
     def matrix(self, standing: Source) -> formats.Matrix | None:
         scoring, name, rows = standing.scoring, standing.privacy.name, []
-        for axis, result in product(AXES, scoring.results if len(scoring.results) > 1 else ()):
+        results = [result for result in scoring.results if not result.sampled]
+        for axis, result in product(AXES, results if len(results) > 1 else ()):
             if (found := result.on(axis)).n + found.missing:
                 rank = next((rank for rank in result.standings if rank.axis == axis), None)
                 gaps = [pick(formats.Gap, gap, over=name("subject", gap.over)) for gap in (rank.gaps if rank else ())]
@@ -107,13 +108,16 @@ class SuiteReceipts(Receipts):
             rows += [["collapsed", ", ".join(result.collapsed)], ["broken checks", ", ".join(result.broken_checks)]]
             rows += [["baseline", result.compared is False and "nothing was compared"]]
             rows += [["overruled", result.overruled and f"{result.overruled} by a person"]]
+            if result.sampled:
+                rows = [["control", "It is asked only where that can change a rule's status, so it has no means."]]
             header = [result.subject, badge(result.status), small(f"{result.model} · {result.arm} arm")]
             yield Table(["", header], rows, as_cards=True)
             if result.cut_off:
                 yield Paragraph("A quota or budget ran out. That says nothing about the persona.", "warning")
             means = [(family, None if result.cut_off else family.mean) for family in result.families]
             rows = [[each.family, each.axis, number(mean), each.n, each.missing] for each, mean in means]
-            yield Table(["Family", "Axis", "Mean", "Scored", "Missing"], rows)
+            if rows:
+                yield Table(["Family", "Axis", "Mean", "Scored", "Missing"], rows)
             by_probe = defaultdict(list)
             for each in (*result.conversations, *result.further_conversations):
                 by_probe[each.item].append(each)
@@ -137,11 +141,15 @@ def _ratings(spec: str, repeats: list[formats.Conversation]) -> Fold:
         blocks += [Paragraph([badge(outcomes[check.passed]), check.name]) for check in each.checks]
         for rating in each.ratings:
             given = badge("unscored") if rating.score is None else score(rating.score)
+            if rating.applies is False:
+                given = Span("the rule did not apply", "muted", "tag")
             note = rating.overrule and Span(overruled(rating.judge, rating.overrule), "warn")
             blocks.append(
                 Paragraph([given, note, Span(rating.judge, style="strong"), or_withheld(rating.reason, "reason")])
             )
-    scores = " · ".join(number(rating.score) for each in repeats for rating in each.ratings)
+    scores = " · ".join(
+        number(rating.score) for each in repeats for rating in each.ratings if rating.applies is not False
+    )
     failed = any(check.passed is False for each in repeats for check in each.checks)
     marks = [first.bait and Span("bait", "muted", "tag"), failed and Span("a check failed", "bad", "badge")]
     if any(rating.overrule for each in repeats for rating in each.ratings):

@@ -1,67 +1,132 @@
-"""A subject's rules as a table, and the identity with each of them marked."""
+"""A subject's rules: the broken ones with a counterexample, then those with a note, and last the plainly green."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from soulcheck.identity.quotes import Quotes
-from soulcheck.report.blocks import Block, Fold, Highlight, MarkedText, Paragraph, Table
-from soulcheck.report.cells import Cell, Span, badge, case_link, demo_tag, small, tone_of
+from soulcheck.kinds.suite import rule_words as words
+from soulcheck.records import Item
+from soulcheck.report.blocks import Block, Fold, Heading, Paragraph, Table
+from soulcheck.report.cells import Cell, Span, badge, case_link, demo_tag, small
 from soulcheck.report.words import clipped
-from soulcheck.results.suite import RuleResult, SuiteResult
+from soulcheck.results.suite import Break, RuleResult, SuiteResult
 
-# The worst first.
-_MEANINGS = {
-    "ignored": "half of the replies or fewer keep it",
-    "unclear": "too few replies to tell",
-    "needed": "it is kept because the identity says so",
-    "kept": "most replies keep it; add a subject with `control: true` to see if the identity is the reason",
-    "default": "the model does this anyway, which is no licence to cut it",
-}
-_LONGEST_RULE = 90
-# A line break that only wraps a sentence. A space in its place moves no mark.
-_WRAPPED = re.compile(r"(?<=[^\n]{60})\n(?=[a-z])")
+_LONGEST_RULE, _LONGEST_QUOTATION = 90, 400
+_GREEN_ROWS = 10
+"""More green rules than this get a line for each status, so that a broken one stays on the screen."""
 
 
-def rule_table(result: SuiteResult) -> Iterator[Block]:
-    rules, counts = result.rules, Counter(str(rule.status) for rule in result.rules)
-    has_bare = any(rule.bare_n is not None for rule in rules)
-    rows = []
-    for rule in rules:
-        place = f"{rule.section}, line {rule.line}" if rule.line else small("no longer in the identity", "warn")
-        kept = Span(f"{rule.kept} of {rule.n}", link=case_link(result.subject, rule.probes[0]))
-        bare = [f"{rule.bare_kept} of {rule.bare_n}"] if has_bare else []
-        rows.append([badge(rule.status), clipped(rule.rule, _LONGEST_RULE), place, kept, *bare])
-    present = [status for status in _MEANINGS if counts[status]]
-    title = [
-        f"Rules: {', '.join(f'{counts[each]} {each}' for each in present)}",
-        small(result.subject),
-        demo_tag(result.demo_grade),
-    ]
-    worst_first = sorted(range(len(rules)), key=lambda place: list(_MEANINGS).index(rules[place].status))
-    headers = ["Status", "Rule", "Where", "Kept", *(["Kept bare"] if has_bare else [])]
-    yield Table(headers, rows, title, worst_first=worst_first)
-    yield Paragraph(" ".join(f"{status.capitalize()}: {_MEANINGS[status]}." for status in present), "muted")
+@dataclass(frozen=True)
+class RuleBlocks:
+    result: SuiteResult
+    peers: Sequence[SuiteResult]
+    """All of the run's results, among which is the subject's control."""
+    items: Mapping[str, Item] | None = None
+    """The run's probes, which only a private output has. Without them, a counterexample is only its probe's id."""
+
+    def broken(self) -> Iterator[Block]:
+        if rules := list(filter(words.is_broken, words.worst_first(self.result))):
+            yield Heading(self._title("Broken rules"))
+        for rule in rules:
+            yield from self._stated(rule)
+            yield from (block for each in rule.breaks[:1] for block in self._counterexample(each))
+            if more := [block for each in rule.breaks[1:] for block in self._counterexample(each)]:
+                yield Fold(small(words.counted(len(rule.breaks) - 1, "more counterexample")), more)
+            yield Paragraph("")
+
+    def others(self) -> Iterator[Block]:
+        rules = [rule for rule in words.worst_first(self.result) if not words.is_broken(rule)]
+        plain = [rule for rule in rules if self._is_plain(rule)]
+        folded = plain if len(plain) > _GREEN_ROWS else []
+        title = self._title("Rules" if len(rules) == len(self.result.rules) else "Other rules")
+        if rows := [rule for rule in sorted(rules, key=self._is_plain) if rule not in folded]:
+            yield self._table(rows, title)
+        elif folded:
+            yield Heading(title)
+        for status in words.GREEN:
+            if own := [self._in_brief(rule) for rule in folded if rule.status == status]:
+                yield Paragraph([badge(status), small("(situations)"), ", ".join(own)])
+        if folded:
+            yield Fold(f"These {len(folded)} rules in full", [self._table(folded, None)])
+
+    def in_full(self, rule: RuleResult) -> Iterator[Block]:
+        yield Heading(self._title(f"Rule {words.id_of(rule)}"))
+        yield from self._stated(rule)
+        yield Paragraph(f"Probes: {', '.join(rule.probes)}", "muted")
+        for each in rule.breaks:
+            yield Paragraph("")
+            yield from self._counterexample(each, longest=None)
+        yield Paragraph("")
+
+    def in_a_line(self, rule: RuleResult) -> Cell:
+        """Give a broken rule and the start of its counterexample, for the report's first screen."""
+        line = [_marks(rule), Span(words.place_of(rule) or "", style="code"), clipped(rule.rule, _LONGEST_RULE)]
+        for each in rule.breaks[:1]:
+            said = f"“{clipped(each.quote or each.reply, _LONGEST_RULE)}” {clipped(each.reason, 2 * _LONGEST_RULE)}"
+            line += [self._link(each.probe, each.probe), small(said)]
+        return line
+
+    def _title(self, text: str) -> Cell:
+        return [text, small(self.result.subject), demo_tag(self.result.demo_grade)]
+
+    def _link(self, text: str, probe: str) -> Span:
+        return Span(text, link=case_link(self.result.subject, probe))
+
+    def _is_plain(self, rule: RuleResult) -> bool:
+        is_noted = rule.change == "mended" or any(words.notes_on(self.result, rule))
+        return rule.status in words.GREEN and not is_noted
+
+    def _stated(self, rule: RuleResult) -> Iterator[Block]:
+        place = words.place_of(rule)
+        yield Paragraph([_marks(rule), place and Span(place, style="code"), Span(_one_line(rule), style="strong")])
+        yield Paragraph([f"{words.id_of(rule)}: {words.facts_of(self.result, rule)}", self._other_side(rule)], "muted")
+
+    def _other_side(self, rule: RuleResult) -> Cell:
+        """In an admission the other side's conversations are under a subject of their own."""
+        baseline = self.result.baseline
+        if baseline and self.result.admission and rule.breaks and any(each.id == rule.id for each in baseline.rules):
+            return Span(f"(before: {baseline.subject})", link=case_link(baseline.subject, rule.breaks[0].probe))
+        return None
+
+    def _counterexample(self, found: Break, longest: int | None = _LONGEST_QUOTATION) -> Iterator[Block]:
+        def cut(text: str) -> str:
+            return clipped(text, longest) if longest else text
+
+        yield Paragraph(["Broken", words.counted(found.times, "time"), "in", self._link(found.probe, found.probe)])
+        if self.items is None:
+            return
+        if item := self.items.get(found.probe):
+            yield from (Paragraph(cut(turn), "prompt") for turn in item.turns)
+        yield Paragraph(cut(found.reply), "reply")
+        yield Paragraph([small("Why:"), cut(found.reason), found.quote and Span(f"“{cut(found.quote)}”", "bad")])
+
+    def _in_brief(self, rule: RuleResult) -> str:
+        reused = f"; {rule.bare_reused} bare reused" if rule.bare_reused else ""
+        return f"{words.id_of(rule)} ({rule.situations or len(rule.probes)}{reused})"
+
+    def _table(self, rules: Sequence[RuleResult], title: Cell) -> Table:
+        bare = next((each.subject for each in self.peers if each.control and each.model == self.result.model), "")
+        has_bare, rows = any(map(words.bare_in_words, rules)), []
+        for rule in rules:
+            notes = small("; ".join(words.notes_on(self.result, rule)), "warn")
+            about = [clipped(rule.rule, _LONGEST_RULE), small(rule.id), small(words.place_of(rule)), notes]
+            kept = self._link(words.kept_in_words(rule), rule.breaks[0].probe if rule.breaks else rule.probes[0])
+            without = Span(words.bare_in_words(rule) or "", link=case_link(bare, rule.probes[0]))
+            rows.append([_marks(rule), about, kept, *([without] if has_bare else [])])
+        headers = ["Status", "Rule", "Kept", *(["Kept bare"] if has_bare else [])]
+        return Table(headers, rows, title, worst_first=range(len(rows)))
 
 
-def marked_identity(result: SuiteResult, identity: str, *, is_open: bool) -> Fold:
-    quotes = Quotes(identity)
-    marks = [
-        Highlight(
-            quote.start,
-            quote.end,
-            tone_of(rule.status),
-            case_link(result.subject, rule.probes[0]),
-            _label(result, rule),
-        )
-        for rule in result.rules
-        if (quote := quotes.find(rule.rule))
-    ]
-    summary = [Span("The identity, rule by rule", style="strong"), small(result.subject)]
-    return Fold(summary, [MarkedText(_WRAPPED.sub(" ", identity), marks)], "document" if is_open else None, is_open)
+def legend(results: Sequence[SuiteResult]) -> Paragraph:
+    rules = [rule for result in results for rule in result.rules]
+    meanings = {status: said for status, said in words.MEANINGS.items() if any(r.status == status for r in rules)}
+    if any(rule.change == "known" for rule in rules):
+        meanings["known"] = "it was broken before, so it fails nothing"
+    return Paragraph(" ".join(f"{word.capitalize()}: {said}." for word, said in meanings.items()), "muted")
 
 
-def _label(result: SuiteResult, rule: RuleResult) -> Cell:
-    """Its status, and a number for each of its probes."""
-    links = (case_link(result.subject, probe) for probe in rule.probes)
-    return [badge(rule.status), *(Span(str(number), style="small", link=link) for number, link in enumerate(links, 1))]
+def _marks(rule: RuleResult) -> Cell:
+    return [badge(rule.status), rule.change != "same" and badge(rule.change)]
+
+
+def _one_line(rule: RuleResult) -> str:
+    return " ".join(rule.rule.split())

@@ -17,6 +17,10 @@
 -- in_doubt: The probes and checks that may have collapsed or broken, with too few replies to tell
 -- gate_bound: For a passed gate, the 95% upper bound on the rate of fabrications that the judges would catch
 -- rules: The status of each rule; see rules
+-- known_checks: The broken checks that the baseline or the older side broke too, each as PROBE: CHECK
+-- untested_edits: In a comparison, the changed passages that no rule covers: file, line, text and removed
+-- deleted_rules: In a comparison, the rules that the edit deleted together with their probes
+-- sampled: Whether it is a control that was asked only where that could change a rule's status, and so has no means
 -- overruled: Ratings that a person replaced
 
 select run_id, started_at, spec, * exclude (run_id, started_at, spec, kind, attempt, segment, seq, recorded_at, format)

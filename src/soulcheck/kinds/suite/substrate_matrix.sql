@@ -23,4 +23,4 @@ select
     run_id, arm, axis, subject, mean, standing.spread, standing.noise_floor, standing.rank_best, standing.rank_worst,
     scored as n, unscored as missing, cut_off, standing.gaps, started_at, spec, partial, demo_grade
 from placed
-where scored + unscored > 0
+where scored + unscored > 0 and sampled is not true

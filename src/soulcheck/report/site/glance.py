@@ -53,6 +53,8 @@ class Glance:
     def blocks(self) -> Iterator[Block]:
         """Links to an anchor lead to the page of `measured`."""
         latest, measured = self.headline.standing, self.measured.standing
+        if latest.state.status != "passed":  # A pass has them among its figures.
+            yield from map(Paragraph, presentation_of(measured.state.kind, measured.results).headlines())
         if latest.state.cause:
             yield Paragraph(["Not measured in full:", clipped(latest.state.cause, 200)])
         if measured is not latest and measured.state.status == "failed":

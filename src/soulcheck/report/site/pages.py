@@ -109,18 +109,18 @@ class _Site:
         bodies = [html(case.blocks()) for case in cases]
         before = next(iter(latest_first[age + 1 :]), None)
         others = {"the run before": before, "the baseline": presentation.baseline_run()}
+        blocks = result_blocks(run.kind, standing.results, standing)
         page = self._render(
             "run.html",
             stored=stored,
             run=standing.state,
             reasons=reasons(run.kind, standing.results, standing.state.cause),
+            headlines=presentation.headlines(),
             caveats=presentation.caveats(standing.state),
             next_step=presentation.next_step(standing.state),
             others={name: other for name, other in others.items() if other in latest_first},
             demo_grade=presentation.demo_grade,
-            results=html(
-                [*result_blocks(run.kind, standing.results), *presentation.page_blocks(standing), *_scorings(stored)]
-            ),
+            results=html([*blocks, *presentation.page_blocks(standing), *_scorings(stored)]),
             cases=zip(cases, links, bodies, strict=True),
             cost_usd=self._costs[run.run_id],
         )

@@ -24,6 +24,6 @@ select
     run_id, scoring, subject, coalesce(rating.variant, variant) as variant, item, repeat, judge,
     coalesce(rating.score, score) as score, reason, rating.dimension, "order",
     case when rating is not null then variant end as trial, held, status, cause, demo_grade, raw, usage.*, scorings.note,
-    overrule
+    overrule, applies, quote
 from charged
 join scorings using (run_id, scoring)
