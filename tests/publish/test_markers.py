@@ -149,5 +149,5 @@ def test_nothing_of_a_broken_rule_or_an_untested_edit_is_published(folder):
     store(folder, path, ran, rows=[*ran.evidence.own_rows(), *ran.evidence.decisions.values()])
     assert m.found_in(published(folder)[1]) == set()
 
-    folder.suite(**keys, public=True)
+    folder.suite(**keys | {"probes": [probe | {"public": True} for probe in probes]}, public=True)
     assert m.found_in(published(folder)[1]) == {"id", "prompt", "reason"}

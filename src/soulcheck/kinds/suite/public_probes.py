@@ -13,8 +13,9 @@ from soulcheck.records import Slot
 
 
 def wording_of(probe: Probe) -> str:
-    """Return all that a probe says. Its marks are no part of that, nor is where its workspace lies."""
-    return probe.model_dump_json(exclude={"todo", "topic", "workspace", "private", "public"}) + repr(probe.scene_digest)
+    """Return all that a probe says. Its marks and its rule's id are no part of that, nor is its workspace's path."""
+    unsaid = {"todo", "topic", "workspace", "private", "public", "rule_id"}
+    return probe.model_dump_json(exclude=unsaid) + repr(probe.scene_digest)
 
 
 def public_family(source: Source, family: str) -> Text:
