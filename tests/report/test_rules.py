@@ -21,6 +21,7 @@ from tests.in_memory import run
 from tests.project import Project
 from tests.provider import Provider
 from tests.publish.stored import published, store
+from tests.store.released import RUNS, restore
 
 RULES = {
     "brief": "Answer in one short sentence.",
@@ -91,8 +92,7 @@ def test_terminal_has_the_counts_then_the_broken_rule_then_the_others_then_the_a
     assert out.splitlines()[1].strip() == "tern: 4 rules: 1 slips, 1 untested, 2 needed"
     broken = ("slips git.md:3 Never force-push", "force-2", "> Ask force 2.", "zqreply <b>[red]\\x1b", REASON, QUOTE)
     assert is_in_order(out, "Broken rules", *broken, "Other rules", "untested", "needed", "persona", "gate")
-    for said in ("a break in brief-2 did not repeat", "2 of 3 in 3 situations", "never applied in dates-3"):
-        assert said in out
+    assert is_in_order(out, "brief, SOUL.md:3", "2 of 3 in 3 situations", "did not repeat", "never applied in dates-3")
     assert "bare is the control" in out and "\x1b" not in out and "No call for it" not in out
 
 
@@ -216,3 +216,16 @@ def test_receipts_say_what_is_in_no_mean_and_name_no_rule(stored):
     assert "the rule did not apply" in text and "so it has no means" in text
     rows = json.loads((stored.folder / "public/index.json").read_text())["rows"]
     assert [(row["persona"], row["excluded"]) for row in rows] == [(7.5, None), (None, "partial")]
+
+
+def test_rules_that_a_release_stored_still_show(folder):
+    restore("c3945af", folder)
+    run_id = RUNS["against"]
+    rule = summary_of(folder, run_id).results[0].rules[0]
+    assert rule.id is None
+    out = folder.cli("show", run_id, "--rule", rule.rule).out
+    assert (
+        is_in_order(out, f"Rule {rule.probes[0]}", rule.status, f"kept {rule.kept} of {rule.n}") and "None" not in out
+    )
+    folder.cli("report", run_id, "--out", "out")
+    assert "<mark" in (folder.folder / "out/index.html").read_text()

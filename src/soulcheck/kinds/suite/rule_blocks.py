@@ -44,7 +44,7 @@ class RuleBlocks:
             yield Heading(title)
         for status in words.GREEN:
             if own := [self._in_brief(rule) for rule in folded if rule.status == status]:
-                yield Paragraph([badge(status), small("(situations)"), ", ".join(own)])
+                yield Paragraph([badge(status), small("with the number of situations:"), ", ".join(own)])
         if folded:
             yield Fold(f"These {len(folded)} rules in full", [self._table(folded, None)])
 
@@ -66,7 +66,7 @@ class RuleBlocks:
         return line
 
     def _title(self, text: str) -> Cell:
-        return [text, small(self.result.subject), demo_tag(self.result.demo_grade)]
+        return [text, small(f"({self.result.subject})"), demo_tag(self.result.demo_grade)]
 
     def _link(self, text: str, probe: str) -> Span:
         return Span(text, link=case_link(self.result.subject, probe))
@@ -107,8 +107,9 @@ class RuleBlocks:
         bare = next((each.subject for each in self.peers if each.control and each.model == self.result.model), "")
         has_bare, rows = any(map(words.bare_in_words, rules)), []
         for rule in rules:
+            where = ", ".join(filter(None, [rule.id or rule.section, words.place_of(rule)]))
             notes = small("; ".join(words.notes_on(self.result, rule)), "warn")
-            about = [clipped(rule.rule, _LONGEST_RULE), small(rule.id), small(words.place_of(rule)), notes]
+            about = [clipped(rule.rule, _LONGEST_RULE), small(where and f"({where})"), notes]
             kept = self._link(words.kept_in_words(rule), rule.breaks[0].probe if rule.breaks else rule.probes[0])
             without = Span(words.bare_in_words(rule) or "", link=case_link(bare, rule.probes[0]))
             rows.append([_marks(rule), about, kept, *([without] if has_bare else [])])
