@@ -230,7 +230,9 @@ def candidate_spec(suite, **keys):
     spec = load_spec(suite(3, repeats=3, **keys))
     incumbent = Incumbent(subject=spec.subjects[0], identity=spec.identity.text, repeats=3, items=spec.item_ids)
     candidate = spec.subjects[0].model_copy(update={"name": "new", "model": "openai/new"})
-    return spec, spec.against(admit_against="subject", incumbent=incumbent).model_copy(update={"subjects": [candidate]})
+    return spec, spec.against(admit_against="subject", incumbent=incumbent, looks=(6, 12)).model_copy(
+        update={"subjects": [candidate]}
+    )
 
 
 def test_model_that_keeps_a_rule_4_times_of_9_is_refused_by_its_name(suite):
@@ -240,6 +242,7 @@ def test_model_that_keeps_a_rule_4_times_of_9_is_refused_by_its_name(suite):
     )
     ran = run(admission, worse, judge, baseline=run(spec))
     assert (rule_of(ran).kept, rule_of(ran).change, ran.result.admission.decision) == (4, "broke", "refused")
+    assert len(ran.result.probes[0].scores) == 3
     (older,) = ran.result.baseline.rules
     assert RULES["clean"] in ran.result.failures[0] and older.kept == older.n == rule_of(ran).again_n
 

@@ -120,7 +120,8 @@ def test_rescore_makes_no_call_and_gives_the_same_result(released, pinned, name,
     before = pinned["c3945af"]["shown"][RUNS[name]]
     after = released.cli("rescore", RUNS[name], "--json", *(["--spec", spec] if spec else [])).json
     assert released.provider.calls == []
-    assert after["results"][0].get("judge_version") == before["results"][0].get("judge_version")
+    if name != "overruled":  # The overrule of c3945af dropped it.
+        assert after["results"][0].get("judge_version") == before["results"][0].get("judge_version")
     assert (after["status"], after["scoring"]) == (before["status"], before["scoring"] + 1)
     compared = measured if after["kind"] == "suite" and before["status"] == "failed" else without_judge_version
     assert changes(compared(after["results"]), compared(before["results"])) == []

@@ -6,7 +6,7 @@ from soulcheck.kinds.plan import Past
 from soulcheck.kinds.suite.admission import needs_another_look
 from soulcheck.kinds.suite.sides import FURTHER_VARIANTS
 from soulcheck.kinds.suite.spec import SuiteSpec
-from soulcheck.kinds.suite.subjects import assessed, with_references
+from soulcheck.kinds.suite.subjects import assessed
 from soulcheck.records import Slot
 from soulcheck.store.evidence import Choice, Evidence
 
@@ -21,17 +21,19 @@ def repeats_asked(spec: SuiteSpec, evidence: Evidence) -> int:
 
 
 def another_look(spec: SuiteSpec, evidence: Evidence, past: Past, done: int) -> Choice:
-    ((_, result, reference),) = with_references(spec, evidence, past, done)
-    if reference and needs_another_look(result, reference, spec.margins):
+    (candidate,) = assessed(spec, evidence, past, done)
+    if candidate.reference and needs_another_look(candidate.result, candidate.reference, spec.margins):
         return Choice(True, f"{done} repeats leave the admission open")
     return Choice(False, f"{done} repeats settle the admission, or have gaps")
 
 
-def next_round(spec: SuiteSpec, evidence: Evidence, past: Past, asked: Collection[tuple[Slot, bool]]) -> Choice:
+def next_round(
+    spec: SuiteSpec, evidence: Evidence, past: Past, repeats: int, asked: Collection[tuple[Slot, bool]]
+) -> Choice:
     """Choose each slot that a verdict lacks, and whether it needs a judge. What failed in an earlier round is left."""
     wanted = list(_asked_in_rounds(spec, evidence))
     found: list[str] = []
-    for each in assessed(spec, evidence, past, repeats_asked(spec, evidence)):
+    for each in assessed(spec, evidence, past, repeats):
         wanted += each.wanted
         found += [f"{each.result.subject}: {failure}" for failure in each.breaks]
     chosen: dict[Slot, bool] = {}

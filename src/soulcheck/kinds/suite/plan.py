@@ -69,18 +69,21 @@ class SuitePlan(Plan[SuiteSpec]):
             yield ask(side, probe, 1), max(for_a_break * bool(probe.checks), for_a_fall * bool(spec.judges))
 
     def stages(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
-        """The spec's repeats, then an undecided admission's later looks, then rounds of what the verdicts lack."""
+        """The spec's repeats, then rounds of what the verdicts lack. An undecided admission goes on to later looks."""
         spec = self.spec
         yield list(self._first_stage())
+        yield from self._rounds(spec.repeats, evidence, past)
         for done, look in pairwise((spec.repeats, *spec.held_against.looks)):
             if not evidence.decide(choices.look(look), partial(choices.another_look, spec, evidence, past, done)):
-                break
+                return
             yield list(self._sweeps(done, look))
+            yield from self._rounds(look, evidence, past)
+
+    def _rounds(self, repeats: int, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
         asked: set[tuple[Slot, bool]] = set()
+        choose = partial(choices.next_round, self.spec, evidence, past, repeats, asked)
         for number in count(1):
-            if not (
-                chosen := evidence.decide(f"round {number}", partial(choices.next_round, spec, evidence, past, asked))
-            ):
+            if not (chosen := evidence.decide(f"round {number} after {repeats} repeats", choose)):
                 return
             wanted = [(Slot(*slot), judged) for *slot, judged in chosen]
             asked |= {*wanted, *((slot, False) for slot, _ in wanted)}

@@ -31,7 +31,7 @@ class Assessment:
     wanted: Sequence[tuple[Slot, bool]] = ()
 
 
-def with_references(
+def _with_references(
     spec: SuiteSpec, evidence: Evidence, past: Past, repeats: int, gates: Mapping[str, Gate] | None = None
 ) -> Iterator[tuple[Side, SuiteResult, Reference | None]]:
     """Give each subject's own scores at so many repeats, and what they are held against."""
@@ -46,7 +46,7 @@ def with_references(
 def assessed(
     spec: SuiteSpec, evidence: Evidence, past: Past, repeats: int, gates: Mapping[str, Gate] | None = None
 ) -> Iterator[Assessment]:
-    for side, result, reference in with_references(spec, evidence, past, repeats, gates):
+    for side, result, reference in _with_references(spec, evidence, past, repeats, gates):
         if result.control:
             yield Assessment(result)
         else:
