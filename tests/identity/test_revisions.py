@@ -1,5 +1,6 @@
 """The identity as git has it."""
 
+import resource
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from soulcheck.identity.manifest import MANIFESTS
 from soulcheck.identity.revisions import commit_of, revisions_of
 from soulcheck.spec.loading import load_spec
 from tests.repository import Repository, snapshot
+
+SPEC = "{kind: suite, subjects: [openai/m], judges: [openai/j], probes: [{id: a, prompt: b}], identity: [%s]}"
 
 
 @pytest.fixture
@@ -69,10 +72,9 @@ def test_import_by_an_absolute_path_is_read_at_the_revision(repository):
 
 
 def test_file_dropped_from_the_specs_list_is_an_edit(repository):
-    spec = "{kind: suite, subjects: [openai/m], judges: [openai/j], probes: [{id: a, prompt: b}], identity: [%s]}"
-    first = repository.commit({"a.md": "A.", "b.md": "B.", "suite.yaml": spec % "a.md, b.md"})
-    repository.commit({"suite.yaml": spec % "a.md"})
-    repository.commit({"suite.yaml": spec % "renamed.md", "a.md": None, "renamed.md": "A."})
+    first = repository.commit({"a.md": "A.", "b.md": "B.", "suite.yaml": SPEC % "a.md, b.md"})
+    repository.commit({"suite.yaml": SPEC % "a.md"})
+    repository.commit({"suite.yaml": SPEC % "renamed.md", "a.md": None, "renamed.md": "A."})
     assert texts(repository.folder / "suite.yaml", first) == ["A. B.", "A."]
 
 
@@ -136,6 +138,78 @@ def test_only_the_identitys_own_blobs_are_needed(repository):
     repository.commit({"SOUL.md": "Two.", "big.bin": None})
     (repository.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert texts([repository.folder / "SOUL.md"], first) == ["One.", "Two."]
+
+
+def text_at(spec, name):
+    with revisions_of(load_spec(spec).identity) as revisions:
+        return revisions.at(revisions.merge_base(revisions.commit(name, ""), "")).text
+
+
+def test_revision_is_the_specs_when_the_identity_is_in_a_submodule(repository, tmp_path):
+    Repository(tmp_path / "rules").commit({"SOUL.md": "Old."})
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "rules", "rules")
+    head, spec = repository.commit({"suite.yaml": SPEC % "rules/SOUL.md"}), repository.folder / "suite.yaml"
+    assert commit_of(load_spec(spec).identity) == (head, False)
+    Repository(repository.folder / "rules").commit({"SOUL.md": "New."})
+    assert (text_at(spec, "HEAD"), commit_of(load_spec(spec).identity)) == ("Old.", (head, True))
+
+
+@pytest.mark.parametrize(("name", "identity"), [("new.yaml", "a.md"), ("tests/new.yaml", "../a.md")])
+def test_renamed_spec_is_read_under_its_old_name(repository, name, identity):
+    repository.commit({"a.md": "A.", "b.md": "B.", "old.yaml": SPEC % "a.md, b.md", "other.yaml": SPEC % "b.md"})
+    repository.commit({"old.yaml": None, "other.yaml": None, name: SPEC % identity})
+    assert text_at(repository.folder / name, "HEAD~1").split() == ["A.", "B."]
+
+
+def test_spec_that_could_have_been_either_of_two_is_refused(repository):
+    repository.commit({"a.md": "A.", "b.md": "B.", "one.yaml": SPEC % "a.md, b.md", "two.yaml": SPEC % "a.md"})
+    repository.commit({"one.yaml": None, "two.yaml": None, "new.yaml": SPEC % "a.md"})
+    with pytest.raises(InputError, match=r"was one of one\.yaml, two\.yaml"):
+        text_at(repository.folder / "new.yaml", "HEAD~1")
+
+
+def test_import_that_the_temporary_folder_has_no_room_for_is_not_left_out(repository):
+    first = repository.commit({"SOUL.md": "One.\n\n@more.md\n", "more.md": "More. " * 2000})
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, before[1]))
+    try:
+        with pytest.raises(InputError, match="set TMPDIR"):
+            texts([repository.folder / "SOUL.md"], first)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_file_is_read_through_the_filter_that_it_had_then(repository):
+    for step in ("clean", "smudge"):
+        repository.git("config", f"filter.secret.{step}", "tr a-z n-za-m")
+    soul, first = repository.folder / "SOUL.md", repository.commit({"SOUL.md": "Plain."})
+    filtered = repository.commit({".gitattributes": "SOUL.md filter=secret", "SOUL.md": "Hidden."})
+    assert texts([soul], first) == ["Plain.", "Hidden."]
+    repository.commit({".gitattributes": None, "SOUL.md": "Open."})
+    assert texts([soul], filtered) == ["Hidden.", "Open."]
+    repository.git("config", "filter.secret.smudge", "false")
+    with pytest.raises(InputError, match='"secret", which failed'):
+        texts([soul], filtered)
+    repository.git("config", "--remove-section", "filter.secret")
+    with pytest.raises(InputError, match='"secret", which is not set up'):
+        texts([soul], filtered)
+
+
+def test_shallow_clone_needs_the_merge_base_or_a_parent(repository, tmp_path):
+    fork = repository.commit({"SOUL.md": "Fork.", "suite.yaml": SPEC % "SOUL.md"})
+    repository.commit({"SOUL.md": "Main."})
+    repository.git("switch", "--create", "topic", fork)
+    repository.commit({"code.py": ""})
+    repository.git("switch", "--create", "merged", "main")
+    repository.git("merge", "--no-commit", "topic")
+    assert text_at(repository.folder / "suite.yaml", "topic") == "Fork."
+    repository.git("commit", "--no-edit")
+    repository.git("clone", "--depth=1", "--no-single-branch", repository.folder.as_uri(), tmp_path / "shallow")
+    spec = tmp_path / "shallow/suite.yaml"
+    assert text_at(spec, "origin/main") == "Main."
+    Repository(spec.parent).git("switch", "topic")
+    with pytest.raises(InputError, match="--unshallow"):
+        text_at(spec, "origin/main")
 
 
 def test_each_section_can_be_taken_back_alone():

@@ -1,18 +1,26 @@
 """A commit's files in a scratch folder. Only those that are asked for are read, so a blobless clone stays one."""
 
+import errno
+import hashlib
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from soulcheck.errors import InputError
 from soulcheck.git import GitFailed, git, git_text
+from soulcheck.identity.filters import ATTRIBUTES, checked_out
 from soulcheck.identity.folders import MARKDOWN, Disk
 from soulcheck.identity.manifest import MANIFESTS
 
 _LINK, _SUBMODULE, _FOLDER = "120000", "160000", "040000"
 _MOST_LINKS = 40
+_NO_SUCH_PATH = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.ELOOP, errno.EACCES)
+
+
+class CheckoutFailed(Exception):
+    """A file could not be written. It is no OSError or InputError, which readers take for a file that is absent."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +45,11 @@ class Checkout(Disk):
 
     def locate(self, path: Path) -> Path:
         path = self.original(path.absolute())
-        with suppress(OSError, ValueError):  # A mention need not be a valid path.
+        try:
             self._follow(path)
+        except (OSError, ValueError) as error:  # A mention need not be a valid path.
+            if isinstance(error, OSError) and error.errno not in _NO_SUCH_PATH:
+                raise CheckoutFailed(error.strerror) from None
         return self._copy_of(path)
 
     def locate_with_contents(self, path: Path) -> Path:
@@ -52,6 +63,10 @@ class Checkout(Disk):
                 if is_vault or inner.suffix.lower() in MARKDOWN or inner.name == ".openclaw":
                     self.locate(inner)
         return copy
+
+    def gone(self, suffixes: Collection[str]) -> list[Path]:
+        """Return the commit's files with these suffixes that are not on disk today."""
+        return [path for path in self._entries if path.suffix in suffixes and not os.path.lexists(path)]
 
     def original(self, path: Path) -> Path:
         return Path(path.anchor, path.relative_to(self._mirror)) if path.is_relative_to(self._mirror) else path
@@ -85,13 +100,20 @@ class Checkout(Disk):
         elif entry.mode == _LINK:
             self._link(path, Path(os.fsdecode(git(entry.repository, "cat-file", "blob", entry.id))))
         elif entry.mode in (_FOLDER, _SUBMODULE):
-            copy.mkdir()
+            copy.mkdir(exist_ok=True)
             self._entries |= _entries_of_submodule(path, entry.id) if entry.mode == _SUBMODULE else {}
         else:
-            if not (blob := self._blobs / entry.id).exists():
-                name = path.relative_to(entry.repository).as_posix()
-                blob.write_bytes(git(entry.repository, "cat-file", "--filters", f"--path={name}", entry.id))
-            shutil.copyfile(blob, copy)
+            shutil.copyfile(self._content_of(path, entry), copy)
+
+    def _content_of(self, path: Path, entry: _Entry) -> Path:
+        """Return a file with the entry's content, which is kept for the next commit that has it."""
+        name = path.relative_to(entry.repository)
+        above = (folder / ATTRIBUTES for folder in name.parents)
+        attributes = {each: found.id for each in above if (found := self._entries.get(entry.repository / each))}
+        key = hashlib.sha256(repr((path, entry.id, attributes)).encode()).hexdigest()
+        if not (blob := self._blobs / key).exists():
+            blob.write_bytes(checked_out(entry.repository, name, entry.id, attributes, self._blobs))
+        return blob
 
     def _copy_if_unversioned(self, path: Path) -> None:
         if path.is_dir() and not path.is_symlink():

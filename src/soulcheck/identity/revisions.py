@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from soulcheck.errors import InputError, listed
-from soulcheck.files import Map, read_data
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.git import GitFailed, git, git_text
 from soulcheck.identity.boundary import Boundary
-from soulcheck.identity.checkout import Checkout, is_versioned, repository_of
+from soulcheck.identity.checkout import Checkout, CheckoutFailed, is_versioned, repository_of
 from soulcheck.identity.document import Identity, read_identity
-from soulcheck.paths import from_home
+from soulcheck.identity.older_spec import SpecFile, spec_at
 
 _UNSHALLOW = "this clone is shallow, so run `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`"
 
@@ -32,14 +31,15 @@ class Revision:
 
 def commit_of(identity: Identity | None) -> tuple[str | None, bool | None]:
     """Return the commit that an identity's repository is at, and whether the identity has uncommitted edits."""
-    if not (identity and identity.named and (top := _repository_of(Path(identity.named[0])))):
+    if not (identity and identity.named and (top := _history_of(identity))):
         return None, None
     paths = {spelt for each in (*identity.named, *identity.paths) for spelt in (_real(each), Path(each).resolve())}
     head = git_text(top, "rev-parse", "--verify", "HEAD")
     if _has_edits(top, [path for path in paths if not path.is_dir()]):
         return head, True
-    # A file may have left its folder, or the spec's list.
-    if head and _has_edits(top, [*paths, *(_real(spec) for spec in (identity.named_in or ())[:1])]):
+    # A file may have left its folder or the spec's list, or lie in a submodule, whose files `status` passes over.
+    specs = [_real(spec) for spec in (identity.named_in or ())[:1]]
+    if head and (top != _repository_of(Path(identity.named[0])) or _has_edits(top, [*paths, *specs])):
         with suppress(InputError), revisions_of(identity) as revisions:
             return head, revisions.at(head).text != identity.text
     return head, False
@@ -53,17 +53,20 @@ def _has_edits(top: Path, paths: list[Path]) -> bool:
 @contextmanager
 def revisions_of(identity: Identity) -> Iterator["Revisions"]:
     """Open an identity's history. Raises InputError for all that git refuses."""
-    with tempfile.TemporaryDirectory(prefix="soulcheck-") as scratch:
-        try:
+    try:
+        with tempfile.TemporaryDirectory(prefix="soulcheck-") as scratch:
             yield Revisions(identity, Path(scratch).resolve())
-        except GitFailed as error:
-            raise InputError(f"git failed: {error}") from None
+    except GitFailed as error:
+        raise InputError(f"git failed: {error}") from None
+    except (CheckoutFailed, OSError) as error:
+        problem = f"a revision could not be written to the temporary folder ({error})"
+        raise InputError(f"{problem}; make room there, or set TMPDIR to another") from None
 
 
 class Revisions:
     def __init__(self, identity: Identity, scratch: Path) -> None:
         first = Path(identity.named[0])
-        if (top := _repository_of(first)) is None:
+        if (top := _history_of(identity)) is None:
             git(scratch, "version")
             raise InputError("is in no git repository that git will read; `git init`, and commit it", file=first)
         self._identity, self._top, self._scratch = identity, top, scratch
@@ -72,6 +75,8 @@ class Revisions:
             raise InputError("is ignored by git, so it has no history; commit it", file=first)
         self._unversioned: dict[str, None] = {}
         self._notes: list[str] = []
+        self.spec: SpecFile | None = None
+        """The identity's spec at the commit that was read last."""
 
     @property
     def warnings(self) -> list[str]:
@@ -87,6 +92,21 @@ class Revisions:
             remedy = _UNSHALLOW if self._is_shallow() else "`git log` lists the commits, and `git fetch` gets new ones"
             raise InputError(f'there is no revision "{name}"; {remedy}', field=option)
         return commit
+
+    def merge_base(self, commit: str, option: str) -> str:
+        """Return the last commit that the working tree shares with this one, since what came later is not its edit."""
+        merging = git_text(self._top, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+        if shared := git_text(self._top, "merge-base", commit, "HEAD", *filter(None, [merging])):
+            return shared
+        # A shallow clone hides HEAD's parents from `merge-base`, though the commit itself still names them.
+        header = (git_text(self._top, "cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
+        if self._is_shallow() and f"parent {commit}" not in header.splitlines():
+            raise InputError(f"where this branch parted from {commit[:10]} is not known; {_UNSHALLOW}", field=option)
+        return commit
+
+    def locate(self, path: Path) -> Path:
+        """Return where to read a file as it was at the commit that was read last."""
+        return self._checkout.locate(path)
 
     def at(self, commit: str) -> Revision:
         """Return the identity as it was at a commit. Raises InputError if it cannot be read there."""
@@ -140,14 +160,9 @@ class Revisions:
 
     def _named_at(self, checkout: Checkout) -> list[Path]:
         """What the spec named then, since to drop a file from its list is an edit too. Else what it names today."""
-        if self._identity.named_in:
-            spec, key = Path(self._identity.named_in[0]), self._identity.named_in[1]
-            with suppress(InputError), collecting_warnings():
-                given = then.get(key) if isinstance(then := read_data(checkout.locate(spec)), Map) else None
-                names = given if isinstance(given, list) else [given]
-                if names and all(isinstance(name, str) and name for name in names):
-                    return [path for name in names if self._may_read(path := spec.parent / from_home(str(name)))]
-        return [Path(each) for each in self._identity.named]
+        named_in = self._identity.named_in
+        self.spec = spec_at(checkout, Path(named_in[0]), named_in[1]) if named_in else None
+        return list(filter(self._may_read, self.spec.named) if self.spec else map(Path, self._identity.named))
 
     def _may_read(self, path: Path) -> bool:
         """An old spec may be a stranger's, so only today's can list a file from outside the project."""
@@ -190,6 +205,15 @@ def _real(path: str | Path) -> Path:
     """Return the path with the links above it followed, but not its own."""
     path = Path(path).absolute()
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _history_of(identity: Identity) -> Path | None:
+    """Return the repository whose revisions are meant: the spec's if the identity is in its submodule, else its own."""
+    own = top = _repository_of(Path(identity.named[0]))
+    while top and identity.named_in and not _real(identity.named_in[0]).is_relative_to(top):
+        above = git_text(top, "rev-parse", "--show-superproject-working-tree")
+        top = Path(above).resolve() if above else None
+    return top or own
 
 
 def _repository_of(path: Path) -> Path | None:
