@@ -21,7 +21,7 @@ from soulcheck.targets.process import Place, out_path, policy_path, run_program
 from soulcheck.targets.surroundings import Surroundings
 
 _PLACEHOLDER = re.compile(r"\{(prompt|out|session|new_session|system|model|policy)\}")
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
 
 
 class HarnessResponder(Responder):
@@ -84,7 +84,7 @@ class HarnessResponder(Responder):
     def _within(self, workspace: Surroundings, template: Sequence[str]) -> list[str]:
         """An interpreter's script lies in the usual folder. Whatever lies in the copied folder means its copy."""
         usual, arguments = Path(self._place.cwd or "."), list(template)
-        place = next((place for place, part in enumerate(arguments) if part.endswith(_SCRIPTS)), 0)
+        place = next((place for place, part in enumerate(arguments) if part.endswith(SCRIPTS)), 0)
         if place and (usual / arguments[place]).is_file():
             arguments[place] = str(usual / arguments[place])
         return [workspace.argument(part, self._place.cwd) for part in arguments]

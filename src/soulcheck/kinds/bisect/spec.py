@@ -10,6 +10,7 @@ from soulcheck.errors import InputError
 from soulcheck.identity.revisions import Revision, revisions_of
 from soulcheck.probing.probe import ProbeSpec
 from soulcheck.probing.scenery import require_variable_identity
+from soulcheck.probing.scripts import require_workspace_identity
 from soulcheck.spec.fields import Document, Text, blamed_on_field
 from soulcheck.spec.targets import Judge, Subject
 
@@ -42,6 +43,7 @@ class BisectSpec(ProbeSpec):
     def with_revisions(self) -> Self:
         """With the identity's text at each edit, so that a resume needs no repository."""
         require_variable_identity(self.subjects)
+        require_workspace_identity(self.subjects, self.identity, self.probes)
         if not (self.judges or all(probe.checks for probe in self.probes)):
             raise InputError("without a judge, every probe needs a check", field="judges")
         found, size = [], 0
