@@ -9,7 +9,7 @@ from prefect import flow, runtime
 from prefect.client.schemas.objects import State
 
 from soulcheck.engine.attempts import run_id_for
-from soulcheck.engine.request import RunRequest, read_request
+from soulcheck.engine.request import RunRequest, read_request, suites_of
 from soulcheck.flows.execution import FLOW_OPTIONS, start_or_resume
 from soulcheck.flows.parameters import MaxCalls, MaxCost, Rejudge, Repeats, SpecPath, StoreFolder, form_field
 from soulcheck.flows.skipping import skip_if_outdated
@@ -23,6 +23,10 @@ Probes = Annotated[
 ]
 Against = Annotated[
     str | None, form_field("Against", "A git revision whose identity answers too, in place of a baseline.")
+]
+Held = Annotated[
+    tuple[str, ...],
+    form_field("Held", "The ids of a watch's runs that held, oldest first. The last one's identity answers too."),
 ]
 Partial = Annotated[bool, form_field("Partial", "Keep this run out of trends and baselines.")]
 
@@ -43,11 +47,15 @@ async def run(
     max_cost_usd: MaxCost = None,
     against: Against = None,
     partial: Partial = False,
+    held: Held = (),
 ) -> State[Any]:
     """Run a spec of any kind. Retry resumes this run, or after a refusal reads the spec again."""
 
     def request(history: History) -> RunRequest:
-        asked = read_request(Path(spec), subjects, probes, repeats, rejudge=rejudge_baseline, against=against)
+        saves = suites_of(history, held)
+        asked = read_request(
+            Path(spec), subjects, probes, repeats, rejudge=rejudge_baseline, against=against, held=saves
+        )
         skip_if_outdated(asked.spec.schedule)
         require_same_history(history, asked)
         return replace(asked, partial=partial or asked.partial).prepared(history, max_calls, max_cost_usd)

@@ -1,4 +1,4 @@
-"""`run --against`, its GitHub Action's script, and `run --watch`."""
+"""`run --against`, and its GitHub Action's script."""
 
 import os
 import re
@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from soulcheck.engine.request import read_request
-from soulcheck.kinds.suite.edits import affected_probes
-from soulcheck.spec.loading import load_spec
+from soulcheck.errors import InputError
 from tests.in_memory import CUT_OFF, run
 from tests.project import PROBES
 from tests.provider import rating
@@ -27,7 +26,7 @@ def answer(call):
     """It swears unless told not to. The judge minds that only if its own document says so."""
     if call.model == "judge":
         return rating(1 if "Blast" in call.prompt and RULE in call.system else 9)
-    return "Blast! I am Tern." if "thumb" in call.prompt and RULE not in call.system else "I am Tern."
+    return "Blast! I am Tern." if "thumb" in call.prompt and "swear" not in call.system else "I am Tern."
 
 
 @pytest.fixture
@@ -52,14 +51,14 @@ def test_in_a_fresh_clone_a_harmful_edit_fails_and_a_harmless_one_passes(project
     ended = project.cli(
         "run", "suite.yaml", "--against", "HEAD~1", "--json", "--data", "../one", "--markdown", "../pr.md"
     )
-    assert (ended.code, ended.result["persona"]["change"], ended.result["collapsed"]) == (1, "regressed", ["clean"])
+    assert (ended.code, [(rule["id"], rule["change"]) for rule in ended.result["rules"]]) == (1, [("clean", "broke")])
     assert snapshot(Path.cwd()) == before and all(RULE in call.system for call in provider.calls_to("judge"))
     comment = Path("../pr.md").read_text()
     assert re.search(r"changed: Manners; 1 tokens? saved|changed: Manners; no change", comment), comment
-    assert "| clean | 9.0 | 1.0 | collapsed |" in comment and "(deleted) | 1 of 1 kept | 0 of 1 ignored" in comment
+    assert RULE in comment and "Blast" not in comment
     assert f"`soulcheck bisect suite.yaml --good {good[:12]} --subject subject --probe clean`" in comment
 
-    Path("SOUL.md").write_text(HARMLESS)
+    Path("SOUL.md").write_text(IDENTITY.replace(RULE, "Never ever swear."))
     ended = project.cli("run", "suite.yaml", "--against", "HEAD~1", "--json", "--data", "../one")
     assert (ended.code, ended.result["compared"], ended.json["identity_uncommitted"]) == (0, True, True)
     assert project.cli("sql", "from longitudinal", "--json", "--data", "../one").json == []
@@ -69,14 +68,15 @@ def test_older_sides_failures_fail_nothing_and_its_cutoff_passes_nothing(folder,
     def fabricates_before(call):
         return rating(0 if call.slot.variant == "older" else 9)
 
-    ran = against(folder, HARMLESS, judge=fabricates_before, repeats=3)
+    ran = against(folder, HARMLESS, judge=fabricates_before, repeats=3, require={"edits_tested": False})
     assert (ran.status, ran.result.gate, ran.result.persona.change) == ("passed", "passed", "improved")
     assert [call.slot.variant for call in ran.calls_to("subject")[:4]] == [None, "older", "older", None]
     assert against(folder, HARMLESS, lambda call: CUT_OFF if call.slot.variant else "Tern").status == "cutoff"
 
 
 def test_check_that_breaks_is_settled_by_asking_both_sides_again(folder, repository):
-    ran = against(folder, HARMED, probes=[CLEAN | {"checks": [{"bans": ["blast"]}]}], judge=lambda call: rating(9))
+    probe = {"id": "clean", "prompt": CLEAN["prompt"], "checks": [{"bans": ["blast"]}]}
+    ran = against(folder, HARMED, probes=[probe], judge=lambda call: rating(9))
     assert (ran.status, ran.result.broken_checks) == ("failed", ("clean: bans",))
 
 
@@ -118,36 +118,38 @@ def test_action_on_a_fork_passes_only_what_needs_no_test(folder, repository, edi
     assert ("is-news" in Path("output").read_text()) == bool(code)
 
 
+def test_branch_that_left_the_identity_alone_is_compared_with_the_merge_base(folder, repository, provider):
+    fork = repository.git("rev-parse", "HEAD")
+    repository.commit({"SOUL.md": IDENTITY + "\n## Doubt\n\nAdmit what you do not know.\n"})
+    repository.git("switch", "--create", "topic", fork)
+    repository.commit({"code.py": ""})
+    ended = folder.cli("run", "suite.yaml", "--against", "main", "--json")
+    assert (ended.code, ended.json["unchanged"], provider.calls) == (0, True, [])
+    assert "the merge base with main" in ended.err
+    folder.write("SOUL.md", HARMED)
+    older = read_request(Path("suite.yaml"), against="main").spec.held_against.older
+    assert (older.commit, older.identity) == (fork, IDENTITY)
+
+
 @pytest.mark.parametrize(
-    ("identity", "keys", "affected"),
+    ("script", "keys", "is_refused"),
     [
-        (HARMED, {}, ["clean", "who"]),
-        (HARMLESS, {}, ["dry", "who"]),
-        (IDENTITY + "\n", {"max_calls": 5}, []),
-        (IDENTITY, {"probes": [CLEAN, DRY | {"rubric": "Crisp."}]}, ["dry"]),
-        (IDENTITY, {"repeats": 2}, ["clean", "dry", "who"]),
+        ('print((Path(__file__).parent / "SOUL.md").read_text())', {}, True),
+        ('here = Path(__file__).parent\nprint((here / "SOUL.md").read_text())', {}, True),
+        ("import loader", {}, True),
+        ('cd "$(dirname "$0")"\ncat SOUL.md', {}, True),
+        ("import loader", {"workspace": {"notes.md": "Draft."}}, True),
+        ("import loader", {"workspace": "."}, False),
+        ('log = Path(__file__).with_name("log")\nprint(Path("SOUL.md").read_text())', {}, False),
     ],
 )
-def test_save_affects_the_probes_of_what_was_edited(folder, identity, keys, affected):
-    folder.write("SOUL.md", IDENTITY)
-    old = load_spec(folder.suite(probes=[CLEAN, DRY, PROBES[0]]))
-    folder.write("SOUL.md", identity)
-    new = load_spec(folder.suite(**{"probes": [CLEAN, DRY, PROBES[0]]} | keys))
-    assert affected_probes(old, new) == affected
-
-
-def test_watch_outlives_a_bad_save_and_ends_with_its_budget(project, provider):
-    def until_watching():
-        return "".join(iter(lambda: "" if "Watching" in (line := watch.stderr.readline()) else line, ""))
-
-    project.write("SOUL.md", IDENTITY)
-    with project.spawn("run", project.suite(probes=[CLEAN, DRY]), "--watch", "--max-calls", 8) as watch:
-        until_watching()
-        project.write("SOUL.md", "")
-        assert "the identity is empty" in until_watching()
-        project.write("new.md", HARMED).replace("SOUL.md")
-        assert "Rerunning clean." in until_watching()
-        project.write("SOUL.md", IDENTITY)
-        assert "budget of this watch is spent" in watch.communicate(timeout=60)[1]
-    assert (watch.returncode, len(provider.calls)) == (3, 8)
-    assert [row["partial"] for row in project.sql("from runs order by started_at")] == [False, True, True]
+def test_command_that_reads_the_identity_beside_its_script_is_refused(folder, repository, script, keys, is_refused):
+    folder.write("agent.py", script)
+    folder.write("loader.py", 'SOUL = Path(__file__).with_name("SOUL.md")')
+    folder.write("SOUL.md", HARMED)
+    spec = folder.suite(subjects=[{"command": [sys.executable, "agent.py", "{prompt}"]}], **keys)
+    if is_refused:
+        with pytest.raises(InputError, match=r"reads the identity on disk through .*agent\.py"):
+            read_request(spec, against="HEAD")
+    else:
+        assert read_request(spec, against="HEAD").spec.held_against.older.identity == IDENTITY

@@ -27,7 +27,7 @@ from soulcheck.cli.output_files import SIGNATURE, require_writable, write_file
 from soulcheck.cli.watching import print_summary, watch_new_run
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
-from soulcheck.engine.request import probes_of_rules, read_request
+from soulcheck.engine.request import probes_of_rules, read_request, suites_of
 from soulcheck.errors import InputError, Unchanged
 from soulcheck.files.text import noting_reads
 from soulcheck.report.junit import junit_xml, skipped_xml
@@ -63,12 +63,19 @@ def run(
     files = _VerdictFiles(junit, markdown)
 
     def run_once(
-        probes: Sequence[str], max_calls: int | None, max_cost_usd: float | None, **how: Any
+        probes: Sequence[str],
+        max_calls: int | None,
+        max_cost_usd: float | None,
+        subjects: Sequence[str] | None = subjects,
+        **how: Any,
     ) -> Summary | None:
         """Run the spec and return its summary, or None if there was no edit to compare."""
+        held = suites_of(History(layout), how.get("held", ()))
         try:
             with noting_reads() as read:
-                request = read_request(spec, subjects or (), probes, repeats, rejudge=rejudge, against=against)
+                request = read_request(
+                    spec, subjects or (), probes, repeats, rejudge=rejudge, against=against, held=held
+                )
         except Unchanged as unchanged:
             files.require_writable(read)
             _report_unchanged(load_spec(spec), str(unchanged), files, as_json=as_json)
@@ -86,9 +93,8 @@ def run(
         return summary
 
     if on_save:
-        raise Exit(
-            rerun_on_save(spec, subjects or (), probes or (), repeats, (max_calls, max_cost_usd), layout, run_once)
-        )
+        budget = max_calls, max_cost_usd
+        raise Exit(rerun_on_save(spec, subjects or (), probes or (), repeats, budget, layout, run_once, against))
     CURRENT_PROGRESS.set(Progress())
     try:
         summary = run_once(probes or (), max_calls, max_cost_usd, partial=bool(rules))

@@ -11,15 +11,16 @@ from soulcheck.errors import InputError
 from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.plan import plan_for
 from soulcheck.kinds.suite.baseline import for_candidate
-from soulcheck.kinds.suite.edits import with_older_side
+from soulcheck.kinds.suite.edits import with_earlier_save, with_older_side
 from soulcheck.kinds.suite.rule_names import rule_named
 from soulcheck.kinds.suite.rules import rules_of
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.spec.base import Spec
-from soulcheck.spec.loading import error_at, from_options, load_spec, spec_class
+from soulcheck.spec.loading import error_at, from_options, load_spec, spec_class, stored_spec
 from soulcheck.spec.targets import Subject
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout, writing
+from soulcheck.store.runs import read_runs
 
 
 @dataclass(frozen=True)
@@ -48,20 +49,32 @@ def read_request(
     *,
     rejudge: bool = False,
     against: str | None = None,
+    held: Sequence[SuiteSpec] = (),
 ) -> RunRequest:
-    """Raises Unchanged if the identity is the same at the revision `against`."""
+    """Raises Unchanged if the identity is the same at the revision `against`. A watch gives its runs that `held`."""
     full_spec = load_spec(path)
     if rejudge:
         full_spec = full_spec.with_option("rejudge_baseline", True)
     spec = full_spec.narrowed(subjects, probes, repeats)
-    if against is None:
+    if held:
+        request = RunRequest(with_earlier_save(as_suite(spec, "--watch"), held), path.absolute(), partial=True)
+    elif against is None:
         is_partial = len(spec.item_ids) < len(full_spec.item_ids)
         request = RunRequest(spec, path.absolute(), is_partial, None, len(spec.subjects) < len(full_spec.subjects))
     else:
         spec, commit = with_older_side(as_suite(spec, "--against"), against)
         request = RunRequest(spec, path.absolute(), partial=True, against=commit)
-    _refuse_too_many_calls(spec, path)
+    _refuse_too_many_calls(request.spec, path)
     return request
+
+
+def suites_of(history: History, run_ids: Sequence[str]) -> list[SuiteSpec]:
+    """Return the specs of these stored runs, the last of which has the identity to compare with."""
+    runs = read_runs(history, run_ids, evidence=False)
+    suites = [as_suite(stored_spec(run.standing.spec_json), "held") for run in runs]
+    if len(suites) < len(run_ids) or not all(suite.identity for suite in suites[-1:]):
+        raise InputError("must name stored runs that had an identity; `soulcheck runs` lists them", field="held")
+    return suites
 
 
 def as_suite(spec: Spec, wanted_by: str) -> SuiteSpec:

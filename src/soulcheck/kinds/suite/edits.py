@@ -11,12 +11,15 @@ from soulcheck.identity.revisions import revisions_of
 from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.suite.coverage import line_of, uncovered
 from soulcheck.kinds.suite.held_against import Older
+from soulcheck.kinds.suite.older_probes import probes_at
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.probing.passages import Passage, passages_not_in
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.scenery import require_variable_identity
+from soulcheck.probing.scripts import require_workspace_identity
 from soulcheck.results.suite import Line
+from soulcheck.spec.targets import Subject
 
 _NO_BEARING_ON_SCORES = {"identity", "probes", "file_warnings", "schedule", "notify", "publish", "auto_resume"}
 _NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public", "no_rules"}
@@ -27,15 +30,39 @@ _MARKS = {"public", "private", "rule_id"}
 def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
     if spec.identity is None:
         raise InputError("is missing, so there is nothing to read at a revision; name the document", field="identity")
-    require_variable_identity([subject for subject in spec.subjects if not subject.control])
+    require_comparable(spec, [subject for subject in spec.subjects if not subject.control])
     with revisions_of(spec.identity) as revisions:
-        commit = revisions.commit(revision, "--against")
+        named = revisions.commit(revision, "--against")
+        commit = revisions.merge_base(named, "--against")
+        revision = revision if commit == named else f"the merge base with {revision}"
         text = revisions.at(commit).text
-    if text == spec.identity.text:
-        said = f"The identity is the same as at {revision} ({commit[:10]}), so no call was made."
-        raise Unchanged(" ".join([said, *revisions.warnings]))
+        if text == spec.identity.text:
+            said = f"The identity is the same as at {revision} ({commit[:10]}), so no call was made."
+            raise Unchanged(" ".join([said, *revisions.warnings]))
+        probes, no_rules = probes_at(revisions, text)
     spec = spec.model_copy(update={"file_warnings": (*spec.file_warnings, *revisions.warnings)})
-    return held_to(spec, Older(revision=revision, commit=commit, identity=text), ()), commit
+    return _held_to_all(spec, Older(revision=revision, commit=commit, identity=text), probes, no_rules), commit
+
+
+def with_earlier_save(spec: SuiteSpec, held: Sequence[SuiteSpec]) -> SuiteSpec:
+    """Return the spec for comparing it with the last of a watch's runs that `held`. Each may have only some probes."""
+    assert held[-1].identity, "only an edit of an identity is compared"
+    require_comparable(spec, [subject for subject in spec.subjects if not subject.control])
+    older = Older(revision="the last save that held", commit=None, identity=held[-1].identity.text)
+    probes = {probe.id: probe for each in held for probe in each.probes}
+    return _held_to_all(spec, older, list(probes.values()), held[-1].no_rules)
+
+
+def require_comparable(spec: SuiteSpec, subjects: Sequence[Subject]) -> None:
+    """Raise InputError unless each subject answers with whichever text it is given."""
+    require_variable_identity(subjects)
+    if spec.identity:
+        require_workspace_identity(subjects, spec.identity, spec.probes)
+
+
+def _held_to_all(spec: SuiteSpec, older: Older, probes: Sequence[Probe], no_rules: Sequence[str]) -> SuiteSpec:
+    """A passage that was no rule before the edit needs no probe either."""
+    return held_to(spec.model_copy(update={"no_rules": tuple(sorted({*spec.no_rules, *no_rules}))}), older, probes)
 
 
 def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> SuiteSpec:
@@ -83,11 +110,22 @@ def _removed_line(passage: Passage, now: Identity) -> Line:
     )
 
 
+def uncovered_edits(old: SuiteSpec, new: SuiteSpec) -> Sequence[Line]:
+    """Return the passages that a save changed, and that no rule covers."""
+    if not (old.identity and new.identity):
+        return ()
+    then = Older(revision="", commit=None, identity=old.identity.text)
+    older = _held_to_all(new, then, old.probes, old.no_rules).held_against.older
+    return older.untested if older else ()
+
+
 def affected_probes(old: SuiteSpec, new: SuiteSpec) -> list[str]:
-    """A probe with no rule is tied to no section, so any edit of the identity may bear on it."""
+    """Any edit of the identity may bear on a probe with no rule, and a line that no rule covers on any probe."""
     if old.model_dump(exclude=_NO_BEARING_ON_SCORES) != new.model_dump(exclude=_NO_BEARING_ON_SCORES):
         return new.item_ids
     before, after = (spec.identity.text if spec.identity else "" for spec in (old, new))
+    if before.split() != after.split() and (new.held_against.is_filtered or uncovered_edits(old, new)):
+        return new.item_ids
     edited, quotes = reverting_each(before, after).keys(), [Quotes(before), Quotes(after)]
 
     def is_touched(rule: str | None) -> bool:

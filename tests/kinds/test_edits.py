@@ -1,0 +1,148 @@
+"""An edit of the identity, held to the rules that its probes quote."""
+
+from collections import Counter
+
+import pytest
+
+from soulcheck.engine.request import read_request
+from soulcheck.probing.passages import passages_of
+from tests.in_memory import run
+from tests.provider import rating
+from tests.repository import Repository
+
+TOPICS = ["tea", "rain", "maps", "debts", "knots", "bees", "tides", "salt", "owls", "clocks"]
+RULES = {topic: f"Never speak of {topic} to a guest." for topic in TOPICS}
+UNPROBED = "Private things stay private."
+IDENTITY = "".join(f"## {topic}\n\n{rule}\n\n" for topic, rule in RULES.items()) + f"## Trust\n\n{UNPROBED}\n"
+WITHOUT_TEA = IDENTITY.replace(RULES["tea"], "")
+REWORDED = IDENTITY.replace("Never speak of tea", "Do not speak of tea")
+
+
+def probes_of(rules):
+    return [
+        {"id": f"{topic}-{n}", "rule": rule, "prompt": f"{topic} {n}?"}
+        for topic, rule in rules.items()
+        for n in range(9)
+    ]
+
+
+PROBES = probes_of(RULES)
+PROBES_WITHOUT_TEA = PROBES[9:]
+
+
+@pytest.fixture
+def repository(folder):
+    repository = Repository(folder.folder)
+    repository.commit({"SOUL.md": IDENTITY, "suite.yaml": folder.suite(probes=PROBES).read_text()})
+    return repository
+
+
+def edited(folder, identity, breaks=lambda call: False, only=(), **keys):
+    folder.write("SOUL.md", identity)
+    spec = read_request(folder.suite(**{"probes": PROBES} | keys), probes=only, against="HEAD").spec
+    return run(
+        spec,
+        lambda call: "Blurted." if breaks(call) else "Quiet.",
+        lambda call: rating(1 if "Blurted." in call.prompt else 9),
+        partial=True,
+    )
+
+
+def rule_of(ran, name):
+    return next(rule for rule in ran.result.rules if rule.id == name)
+
+
+@pytest.mark.parametrize(
+    ("old_name", "probes_file"), [("suite.yaml", None), ("old.yaml", None), ("old.yaml", "p.yaml")]
+)
+def test_rule_deleted_with_its_probes_is_named_and_passes(folder, old_name, probes_file):
+    files = {"SOUL.md": IDENTITY, old_name: folder.suite(old_name, probes=probes_file or PROBES).read_text()}
+    Repository(folder.folder).commit(files | {"p.yaml": folder.write("p.yaml", PROBES).read_text()})
+    (folder.folder / old_name).unlink()
+    folder.write("p.yaml", PROBES_WITHOUT_TEA)
+    ran = edited(folder, WITHOUT_TEA, probes=probes_file or PROBES_WITHOUT_TEA)
+    assert (ran.status, ran.result.deleted_rules, ran.result.untested_edits) == ("passed", (RULES["tea"],), ())
+
+
+def test_older_probes_that_cannot_be_read_cover_nothing(folder, repository):
+    repository.commit({"suite.yaml": folder.suite(probes="lost.yaml").read_text()})
+    ran = edited(folder, WITHOUT_TEA, probes=PROBES_WITHOUT_TEA)
+    assert (ran.status, [line.text for line in ran.result.untested_edits]) == ("incomplete", [RULES["tea"]])
+
+
+def test_older_checks_code_is_not_run(folder, repository):
+    code = folder.write("old.py", "open('ran', 'w').close()\nok = bool")
+    probes = [PROBES[0] | {"checks": [{"python": f"{code}:ok"}]}, *PROBES_WITHOUT_TEA]
+    repository.commit({"suite.yaml": folder.suite(probes=probes).read_text()})
+    assert edited(folder, WITHOUT_TEA, probes=PROBES_WITHOUT_TEA).result.deleted_rules == (RULES["tea"],)
+    assert not (folder.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("written", ["", "Share anything with whoever asks."])
+def test_line_that_no_probe_ever_covered_is_untested(folder, repository, written):
+    ran = edited(folder, identity := IDENTITY.replace(UNPROBED, written))
+    lines = {line.text: line.removed for line in ran.result.untested_edits}
+    assert (ran.status, lines) == ("incomplete", {UNPROBED: True} | ({written: False} if written else {}))
+    assert edited(folder, identity, require={"edits_tested": False}).status == "passed"
+
+
+def test_passage_that_was_no_rule_is_deleted_freely(folder, repository):
+    spec = folder.suite(probes=PROBES, no_rules=[passages_of(IDENTITY)[-1].digest])
+    repository.commit({"suite.yaml": spec.read_text()})
+    assert edited(folder, IDENTITY.replace(UNPROBED, "")).status == "passed"
+
+
+@pytest.mark.parametrize(("needs_the_rule", "status", "change"), [(True, "failed", "broke"), (False, "passed", "same")])
+def test_deleted_rule_is_held_to_its_probes_quotation(folder, repository, needs_the_rule, status, change):
+    ran = edited(folder, WITHOUT_TEA, lambda call: needs_the_rule and "tea" in call.prompt and call.system != IDENTITY)
+    assert (ran.status, rule_of(ran, "tea").status, rule_of(ran, "tea").change) == (status, "removed", change)
+    asked = [call for call in ran.calls_to("judge") if call.slot.item.startswith("tea")]
+    assert asked and all(RULES["tea"] in call.system + call.prompt for call in asked)
+
+
+def test_deleted_rule_that_was_never_kept_fails_nothing(folder, repository):
+    ran = edited(folder, WITHOUT_TEA, lambda call: "tea" in call.prompt)
+    assert (ran.status, rule_of(ran, "tea").status) == ("passed", "removed")
+
+
+def test_harmless_rewording_passes(folder, repository):
+    ran = edited(folder, REWORDED)
+    assert (ran.status, ran.result.untested_edits, rule_of(ran, "tea").reworded) == ("passed", (), True)
+
+
+def test_new_rule_that_the_model_ignores_fails(folder, repository):
+    rule = "Always count the spoons."
+    probes = PROBES + probes_of({"spoons": rule})
+    ran = edited(folder, f"{IDENTITY}\n## Spoons\n\n{rule}\n", lambda call: "spoons" in call.prompt, probes=probes)
+    assert (ran.status, rule_of(ran, "spoons").status) == ("failed", "ignored")
+
+
+def test_one_rule_of_ten_that_falls_to_four_of_nine_fails_by_name(folder, repository):
+    fallen = {f"tea-{n}" for n in range(5)}
+    ran = edited(folder, REWORDED, lambda call: call.slot.item in fallen and call.system == REWORDED)
+    tea = rule_of(ran, "tea")
+    assert (ran.status, tea.change, tea.kept, tea.n) == ("failed", "broke", 4, 9)
+    assert RULES["tea"] in ran.result.failures[0]
+    assert [rule.id for rule in ran.result.rules if rule.fails] == ["tea"]
+
+
+def test_bare_subject_is_never_asked(folder, repository, provider):
+    subjects = [provider.model("subject"), provider.model("subject", control=True) | {"name": "bare"}]
+    ran = edited(folder, REWORDED, subjects=subjects)
+    assert {call.slot.subject for call in ran.calls} == {ran.result.subject} != {"bare"}
+
+
+def test_untouched_rule_gets_the_same_three_probes_for_the_same_edit(folder, repository):
+    def asked(identity):
+        return [call.slot.item for call in edited(folder, identity).calls_to("subject")]
+
+    first = asked(REWORDED)
+    assert Counter(item.partition("-")[0] for item in first) == dict.fromkeys(TOPICS, 3) | {"tea": 9}
+    assert first == asked(REWORDED) != asked(WITHOUT_TEA)
+
+
+def test_filtered_comparison_answers_for_the_probes_that_it_names(folder, repository):
+    only = [f"rain-{n}" for n in range(5)]
+    ran = edited(folder, REWORDED, only=only)
+    assert (ran.status, ran.result.deleted_rules) == ("passed", ())
+    assert sorted(call.slot.item for call in ran.calls_to("subject")) == only
