@@ -73,7 +73,8 @@ def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> Sui
     assert spec.identity, "an edit is of an identity"
     now, then = spec.identity, Identity(older.identity)
     rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
-    if spec.has_rules or any(probe.rule for probe in older_probes):
+    is_whole = not spec.held_against.is_filtered
+    if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
         quoted = {probe.rule for probe in spec.probes}
         dropped = rules_in(then, [probe for probe in older_probes if probe.rule not in quoted])
         removed = uncovered(passages_not_in(now.text, then.text), before, spec)
@@ -86,7 +87,7 @@ def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> Sui
     chance = random.Random(digest_of([then.text, now.text]))
     spared = {probe.id for rule in rules if rule.id not in touched for probe in _beyond_a_sample(rule, chance)}
     update = {
-        "probes": [probe for probe in spec.probes if probe.id not in spared],
+        "probes": [probe for probe in spec.probes if not is_whole or probe.id not in spared],
         "subjects": [subject for subject in spec.subjects if not subject.control],
         "rejudge_baseline": False,
     }
