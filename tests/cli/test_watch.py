@@ -137,6 +137,7 @@ def test_watch_outlives_a_bad_save_shows_both_sides_and_ends_with_its_budget(pro
         project.write("SOUL.md", HARMLESS)
         out, err = watch.communicate(timeout=120)
     assert "budget of this watch is spent" in err and "the last save that held" in out
+    assert "differs from the baseline" not in out
     assert (watch.returncode, len(provider.calls)) == (3, 44)
     runs = [(row["partial"], row["status"]) for row in project.sql("from runs order by started_at")]
     assert runs == [(False, "passed"), (True, "failed"), (True, "passed")]

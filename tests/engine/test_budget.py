@@ -48,8 +48,8 @@ def test_watch_counts_the_runs_that_a_wrong_key_stops(project, provider, monkeyp
     refusal = Raw(401, {"error": {"message": "Incorrect API key provided."}})
     provider.answer = lambda call: refusal if call.model == "judge" and len(provider.calls) > 4 else None
     project.suite(probes=MANY[:2], **priced(provider))
-    ended = watch_to_its_end(project, monkeypatch, "--max-cost-usd", 0.8)
-    assert (ended.code, len(provider.calls_to("subject"))) == (3, 6)
+    ended = watch_to_its_end(project, monkeypatch, "--max-cost-usd", 1.2)
+    assert (ended.code, len(provider.calls_to("subject"))) == (3, 10)
     assert "Incorrect API key" in ended.err
 
 

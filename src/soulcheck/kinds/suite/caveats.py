@@ -35,7 +35,10 @@ def caveats(results: Sequence[SuiteResult], run: Run | Summary) -> Iterator[str]
         whose = "" if len(subjects) == sum(not result.control for result in results) else f" for {listed(subjects)}"
         yield f"Nothing was compared{whose}: {cause}.{pin}"
     differences = (
-        note for result in results if result.baseline and not run.against for note in result.baseline.differences
+        note
+        for result in results
+        if result.baseline and not result.baseline.revision
+        for note in result.baseline.differences
     )
     if edit := next((note for note in differences if note.startswith(IDENTITY_DIFFERS)), None):
         yield (
