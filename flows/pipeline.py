@@ -25,6 +25,7 @@ async def evaluate(context: RunContext, evidence: Evidence) -> Summary:
     for stage, units in enumerate(context.plan.stages(evidence, context.past)):
         if not units:
             continue
+        context.planned += units
         answered, unanswered = await plan(context, opaque(units), evidence)
         # What is already paid for is judged first, in case the judge is still cut off.
         await generate_and_judge(context, answered, evidence)

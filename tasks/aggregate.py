@@ -7,7 +7,7 @@ from dataclasses import replace
 from prefect import get_run_logger
 
 from soulcheck.engine.context import RunContext
-from soulcheck.kinds.plan import Conclusion
+from soulcheck.kinds.plan import Conclusion, concluded
 from soulcheck.records import Gate
 from soulcheck.results import Summary
 from soulcheck.store.compaction import compact
@@ -20,7 +20,7 @@ from soulcheck.tasks.retries import uncached_task
 @uncached_task()
 async def aggregate(context: RunContext, evidence: Evidence, gates: Mapping[str, Gate]) -> Summary:
     """The summary is read back from the store, so it is the one that `show` will give."""
-    conclusion = context.plan.conclude(evidence, gates, context.past)
+    conclusion = concluded(context.plan, context.planned, evidence, gates, context.past)
     if evidence.has_only_lasting_gaps:
         conclusion = replace(conclusion, resume_helps=False)
     layout = context.history.layout

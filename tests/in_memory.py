@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from soulcheck.engine.replies import ended_by, first_row, judgement_from, response_from, unanswered
-from soulcheck.kinds.plan import Conclusion, plan_for
+from soulcheck.kinds.plan import Conclusion, concluded, plan_for
 from soulcheck.records import Run, Slot, Usage
 from soulcheck.report import terminal
 from soulcheck.report.presentation import reasons, result_blocks
@@ -49,9 +49,10 @@ class Answer:
     cause: str | None = None
     code: str | None = None
     version: str | None = None
+    input_tokens: int | None = None
 
     def reply_of(self, target):
-        usage = Usage(model=target.source, model_version=self.version)
+        usage = Usage(model=target.source, model_version=self.version, input_tokens=self.input_tokens)
         if self.status in ("ok", "truncated"):
             return Reply(text=self.text or "", finish_reason=self.code or "stop", finish_detail=self.cause, usage=usage)
         handling = Handling.CUTOFF if self.status == "cutoff" else Handling.ITEM_ERROR
@@ -118,11 +119,14 @@ def gives_nine(call):
     return rating(9)
 
 
-def run(spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), rows=(), rescore=None, partial=False):
+def run(
+    spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), rows=(), rescore=None, partial=False, lose=None
+):
     """Run a Spec, or a spec's file. `subject` and `judge` take a Call, and give a text or an Answer.
 
     `baseline` is an earlier Ran, and `since` those after it. What is in `rows` is not asked again, as in a resume.
     `rescore` is a Ran whose replies and decisions are kept, and of which no subject is asked.
+    `lose` takes a row, and says whether it is never stored, as when a worker dies.
     """
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     plan, evidence, calls = plan_for(spec), Evidence(rows), []
@@ -157,18 +161,23 @@ def run(spec, subject=as_tern, judge=gives_nine, *, baseline=None, since=(), row
         except CallFailed as failed:
             return ended_by(failed, unanswered(question))
 
+    def store(rows):
+        evidence.add(kept := [row for row in rows if not (lose and lose(row))])
+        return kept
+
+    planned = []
     for units in plan.stages(evidence, past):
+        planned += units
         for unit in units:
             evidence.add(unit.given)
             going = [] if rescore else list(unit.conversations)
             while asking := next(((each, found) for each in going if (found := each.next_request(evidence))), None):
-                evidence.add([row := response(*asking)])
-                if row.status != "ok":
+                if not store([row := response(*asking)]) or row.status != "ok":
                     going.remove(asking[0])
-            evidence.add(plan.checks(unit, evidence))
-            evidence.add(map(judgement, plan.open_questions(unit, evidence)))
+            store(plan.checks(unit, evidence))
+            store(map(judgement, plan.open_questions(unit, evidence)))
 
-    conclusion = plan.conclude(evidence, plan.gate(evidence), past)
+    conclusion = concluded(plan, planned, evidence, plan.gate(evidence), past)
     plan.write_out(conclusion)
     scoring = StoredScoring(
         number=1,

@@ -348,9 +348,3 @@ class Pin:
     spec: str
     kind: str
     note: str | None = None
-
-
-def worst(*statuses: Status) -> Status:
-    """A run takes the first of failed, cutoff and incomplete that any of its subjects has."""
-    order: tuple[Status, ...] = ("failed", "cutoff", "incomplete")
-    return next((status for status in order if status in statuses), "passed")

@@ -9,7 +9,7 @@ from typing import Any
 from soulcheck.causes import INTERRUPTED
 from soulcheck.engine.dispatcher import Dispatcher
 from soulcheck.engine.progress import CURRENT_PROGRESS, Progress
-from soulcheck.kinds.plan import Conclusion, Past, plan_for
+from soulcheck.kinds.plan import Conclusion, Past, Unit, plan_for
 from soulcheck.records import Decision, Missing, Run
 from soulcheck.registry import kind_named
 from soulcheck.spec.base import Spec
@@ -32,6 +32,8 @@ class RunContext:
         self.lost_a_share = False
         """Whether a worker ended without asking all of its part, which then has no rows at all."""
         self.plan = plan_for(spec)
+        self.planned: list[Unit] = []
+        """The work of every stage so far."""
         self.past = Past(history, run)
         self.journal = Journal(history.layout, run.run_id, run.attempt, run.scoring, kind_named(run.kind).table)
         self.dispatcher = Dispatcher(spec, self.warn, self._store)
@@ -58,7 +60,7 @@ class RunContext:
         """End the run with its results. `standing` is the scoring that is to count."""
         cutoffs = self.dispatcher.cutoffs
         if self.was_interrupted and conclusion.status == "passed":
-            conclusion = replace(conclusion, status="incomplete", unfinished=INTERRUPTED, resume_helps=True)
+            conclusion = replace(conclusion, unfinished=INTERRUPTED, resume_helps=True)
         for warning in conclusion.warnings:
             self.warn(warning)
         self.end(

@@ -1,11 +1,11 @@
 """What the pipeline needs from a kind of spec: what to ask, and what to conclude."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, final
 
 from soulcheck.errors import listed
 from soulcheck.judging.questions import Question
@@ -16,6 +16,7 @@ from soulcheck.records import (
     Item,
     Judgement,
     Run,
+    Slot,
     Status,
 )
 from soulcheck.registry import kind_named
@@ -23,34 +24,47 @@ from soulcheck.results import Result, status_of
 from soulcheck.spec.base import Spec
 from soulcheck.spec.targets import Subject
 from soulcheck.store.baselines import baseline_for, runs_between
-from soulcheck.store.evidence import Evidence
+from soulcheck.store.evidence import Evidence, first_gap
 from soulcheck.store.history import History
 from soulcheck.store.runs import StoredScoring
 from soulcheck.targets import embedded
 from soulcheck.targets.providers import retirement_warning, same_maker
 
-__all__ = ["Conclusion", "Conversation", "Past", "Plan", "Script", "Unit", "plan_for"]
+__all__ = ["Conclusion", "Conversation", "Past", "Plan", "Script", "Unit", "concluded", "plan_for"]
 
 S = TypeVar("S", bound=Spec)
 
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
-    status: Status
+    """What a kind found. It has no say in the status, which follows from the results and from what is unfinished."""
+
     results: Sequence[Result]
+    _: KW_ONLY
     unfinished: str | None = None
-    """Why the run was not measured in full."""
+    """Why the run was not measured in full. It defaults to the first result's reason."""
+    cut_off: bool = False
+    """Whether work that belongs to no result was cut off."""
+    excused: Collection[Slot] = ()
+    """The conversations that may lack a reply or a rating in a run that passes."""
     warnings: Sequence[str] = ()
     items: Sequence[Item] = ()
     """Items that were made during the run."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     resume_helps: bool = True
 
+    def __post_init__(self) -> None:
+        reasons = (self.unfinished, *(result.why_unmeasured for result in self.results))
+        object.__setattr__(self, "unfinished", next(filter(None, reasons), None))
+
     @classmethod
     def of(cls, results: Sequence[Result], warnings: Sequence[str] = ()) -> "Conclusion":
-        """The status that follows from the results' own failures, cutoffs and causes."""
-        unfinished = next((result.cause for result in results if result.cause), None)
-        return cls(status_of(results), results, unfinished, warnings)
+        return cls(results, warnings=warnings)
+
+    @property
+    @final
+    def status(self) -> Status:
+        return status_of(self.results, self.unfinished, cut_off=self.cut_off)
 
 
 @dataclass(frozen=True)
@@ -152,6 +166,42 @@ class Plan(ABC, Generic[S]):
             if subject.recorded is not None and (absent := asked - {row.item for row in subject.recorded}):
                 found.append(f"{subject.name} has no recorded reply for {listed(sorted(absent))}.")
         return found
+
+
+def concluded(
+    plan: Plan[Any], planned: Sequence[Unit], evidence: Evidence, gates: Mapping[str, Gate], past: Past
+) -> Conclusion:
+    """Return the kind's conclusion, which passes only if all the `planned` work of its stages is done or excused."""
+    conclusion = plan.conclude(evidence, gates, past)
+    if conclusion.status != "passed":
+        return conclusion
+    if gap := next(_gaps(plan, planned, evidence, conclusion), None):
+        return replace(conclusion, cut_off=gap[0], unfinished=gap[1], resume_helps=True)
+    return conclusion
+
+
+def _gaps(
+    plan: Plan[Any], planned: Sequence[Unit], evidence: Evidence, conclusion: Conclusion
+) -> Iterator[tuple[bool, str]]:
+    """Give each reply, rating, check or result that is lacking, as whether it was cut off and why."""
+    excused, conversations = set(conclusion.excused), [each for unit in planned for each in unit.conversations]
+    replies = filter(None, (each.next_request(evidence) for each in conversations))
+    lacking = [(each.slot, evidence.responses.get((each.slot, each.turn))) for each in replies]
+    questions = (question for unit in planned for question in plan.open_questions(unit, evidence))
+    unrated = [(q.request.slot, evidence.judgements.get((q.request.slot, q.judge.name, q.order))) for q in questions]
+    for slot, row in (*lacking, *unrated):
+        if slot not in excused:
+            cut_off, cause = first_gap([row] if row else [])
+            yield cut_off, cause or f"{slot.item} was not finished for {slot.subject}"
+    slots = {each.slot for each in planned} | {each.slot for each in conversations}
+    for check in evidence.checks.values():
+        if check.passed is None and check.slot in slots and check.slot not in excused:
+            yield False, f"{check.item}: {check.name}: {check.detail}"
+    asked = {each.subject.name for each in conversations} & {subject.name for subject in plan.spec.subjects}
+    if unreported := asked - {result.subject for result in conclusion.results}:
+        yield False, f"the run has no result for {listed(sorted(unreported))}"
+    if planned and not conclusion.results:
+        yield False, "the run has no result"
 
 
 def plan_for(spec: Spec) -> Plan[Any]:

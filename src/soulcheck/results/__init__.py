@@ -22,14 +22,19 @@ class Result:
     failures: tuple[str, ...] = ()
     """Why the subject fails the run."""
 
+    @property
+    def why_unmeasured(self) -> str | None:
+        """What keeps the result from passing although nothing failed."""
+        return self.cause
 
-def status_of(results: Sequence[Result]) -> Status:
-    """Return `passed` only if no result fails, was cut off or lacks anything."""
+
+def status_of(results: Sequence[Result], unfinished: str | None = None, *, cut_off: bool = False) -> Status:
+    """Return `passed` only if nothing failed, was cut off or is lacking, in a result or in the run as a whole."""
     if any(result.failures for result in results):
         return "failed"
-    if any(result.cut_off for result in results):
+    if cut_off or any(result.cut_off for result in results):
         return "cutoff"
-    return "incomplete" if any(result.cause for result in results) else "passed"
+    return "incomplete" if unfinished or any(result.why_unmeasured for result in results) else "passed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -26,3 +26,8 @@ class SurfaceResult(Result):
     @property
     def code(self) -> str | None:
         return self.cause
+
+    @property
+    def why_unmeasured(self) -> str | None:
+        """A surface that fails or is unavailable has a cause too, but that is a finding and no gap."""
+        return (self.detail or self.status) if self.status in ("cutoff", "unmeasured") else None

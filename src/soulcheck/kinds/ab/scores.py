@@ -112,7 +112,8 @@ class Measured:
             first = min(filter(None, lacking), key=lambda row: row.status != "cutoff", default=None)
             return (first.status == "cutoff", first.cause) if first else (False, "it was not finished")
         unrun = (row for row in checks if row and row.passed is None)
-        return False, next((f"{row.item}: {row.name}: {row.detail}" for row in unrun), None)
+        unchecked = "a reply was not checked" if None in checks else None
+        return False, next((f"{row.item}: {row.name}: {row.detail}" for row in unrun), unchecked)
 
     def _sides(self, slot: Slot) -> list[Slot]:
         return [slot._replace(variant=side.variant) for side in (self._trial.control, self._trial.treatment)]

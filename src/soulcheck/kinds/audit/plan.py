@@ -19,7 +19,7 @@ from soulcheck.kinds.drafting import TRIES, Drafter, failed_drafts, speaks_of_co
 from soulcheck.kinds.plan import Conclusion, Past
 from soulcheck.probing.scenery import shows_actions
 from soulcheck.probing.units import Unit
-from soulcheck.records import Gate, Status, worst
+from soulcheck.records import Gate
 from soulcheck.results.ab import ExperimentResult
 from soulcheck.spec.experiment import Dimension, Rubric, Scenario
 from soulcheck.spec.targets import Subject
@@ -100,14 +100,15 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
         conclusion = self._with_undrafted(self.conclusion_of(results), undrafted, evidence)
         whole = not undrafted and not any(result.cut_off for result in results)
         if whole and cuts is None:
-            status, whole = worst(conclusion.status, "incomplete"), False
-            conclusion = replace(conclusion, status=status, unfinished=_NOT_ASKED, resume_helps=False)
+            whole = False
+            conclusion = replace(conclusion, unfinished=_NOT_ASKED, resume_helps=False)
         names = {self._name(section) for section in cuts or ()}
         files = trimmed_files(self.spec.identity, cuts or []) if whole else {}
         if tests != self._tests:
             files |= drafted_files(self.spec, [test for section, test in tests.items() if section in trials])
         results = [_with_cut(result, result.section in names) if whole else result for result in results]
-        return replace(conclusion, results=results, items=items_of(list(trials.values())), files=files)
+        retried = [row.slot for row in failed_drafts(evidence)]
+        return replace(conclusion, results=results, items=items_of(list(trials.values())), files=files, excused=retried)
 
     def _name(self, section: Section) -> str:
         """Its title, unless another section under test has the same."""
@@ -256,9 +257,8 @@ class AuditPlan(ExperimentPlan[AuditSpec]):
             return conclusion
         failed = failed_drafts(evidence)
         why = failed[0].cause if failed else "the drafts could not be read; name a stronger `drafter`, or write them"
-        status: Status = "cutoff" if any(row.status == "cutoff" for row in failed) else "incomplete"
         unfinished = f"no test was drafted for {listed([self._name(section) for section in undrafted])}: {why}"
-        return replace(conclusion, status=worst(conclusion.status, status), unfinished=unfinished)
+        return replace(conclusion, cut_off=any(row.status == "cutoff" for row in failed), unfinished=unfinished)
 
     def warnings(self) -> list[str]:
         found = super().warnings()

@@ -119,7 +119,14 @@ class Findings:
         if search.likeliest or not search.edits:
             return None
         is_open = self.stall or (not self.falls and (self.lacking_a_second_look() or self.falls_at_the_ends()))
-        return _NOT_ASKED if is_open else None
+        return _NOT_ASKED if is_open else self.unmeasured()
+
+    def unmeasured(self) -> str | None:
+        """Name a probe that has no usable reply at one of the ends, and so could have changed unseen."""
+        measurable = (probe.id for probe in self.spec.probes if self.spec.judges or probe.checks)
+        tallies = (self.at(end, probe) for probe in measurable for end in self.ends)
+        lost = next((tally for tally in tallies if set(tally.kept) == {None}), None)
+        return lost and f"{lost.probe.id} could not be compared: {lost.missing[1] or 'no reply was checked'}"
 
     def _tally(self, probe: str, asks: list[Ask]) -> Tally:
         slots = [self.sides.of(ask.version).slot(probe, ask.repeat) for ask in asks]

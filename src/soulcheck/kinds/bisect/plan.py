@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import cycle, islice
 
@@ -56,7 +55,10 @@ class BisectPlan(Plan[BisectSpec]):
         found = Findings(self.spec, evidence)
         for each in rounds_in(evidence):
             found.add(each)
-        return replace(Conclusion.of([found.result()]), resume_helps=bool(found.stall))
+        # The search asks on past a reply that is lost, and says itself when too few are left.
+        lost = [row.slot for row in evidence.calls if row.status != "ok"]
+        lost += [row.slot for row in evidence.checks.values() if row.passed is None]
+        return Conclusion([found.result()], excused=lost, resume_helps=bool(found.stall or found.unmeasured()))
 
     def warnings(self) -> list[str]:
         spec = self.spec

@@ -98,7 +98,14 @@ class DraftPlan(Plan[DraftSpec]):
         plain = Conclusion.of(results, [warning for result in results for warning in result.warnings])
         files = {"probes.yaml": "".join([HEADER, *pieces]).encode()} if pieces else {}
         helps = any(result.section in failed for result in results if not result.drafted)
-        return _WithPieces(plain.status, results, plain.unfinished, plain.warnings, (), files, helps, pieces)
+        return _WithPieces(
+            results,
+            pieces,
+            warnings=plain.warnings,
+            files=files,
+            resume_helps=helps,
+            excused=[row.slot for row in failed_drafts(evidence)],
+        )
 
     def write_out(self, conclusion: Conclusion) -> None:
         if isinstance(conclusion, _WithPieces):

@@ -1,7 +1,7 @@
 """`kind: identity`: one question to every surface, held against the baseline."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from soulcheck.causes import CHECK_ERROR, NO_SURFACE, words_for
@@ -95,15 +95,10 @@ class IdentityPlan(Plan[IdentitySpec]):
                     change=change,
                 )
             )
-        lacking = [result for result in results if result.status in ("cutoff", "unmeasured")]
-        unfinished = lacking[0].detail if lacking else None
-        if any(result.change == "red" for result in results):
-            return Conclusion("failed", results, unfinished)
-        if unfinished:
-            return Conclusion("cutoff" if any(each.cut_off for each in lacking) else "incomplete", results, unfinished)
-        if not anything_answered:
-            return Conclusion("incomplete", results, NO_SURFACE)
-        return Conclusion("passed", results)
+        # Each surface's status says what its missing replies mean.
+        conclusion = Conclusion(results, excused=[unit.slot for unit in self.units()])
+        is_empty = conclusion.status == "passed" and not anything_answered
+        return replace(conclusion, unfinished=NO_SURFACE) if is_empty else conclusion
 
     def _outcome(self, subject: Subject, repeat: int, evidence: Evidence) -> _Outcome:
         slot = Slot(subject.name, None, ITEM, repeat)
@@ -121,6 +116,8 @@ class IdentityPlan(Plan[IdentitySpec]):
         failed = tuple(check.name for check in checks if check.passed is False)
         if not failed and (broken := next((check for check in checks if check.passed is None), None)):
             return _Outcome("unmeasured", CHECK_ERROR, f"the check {broken.name} could not run: {broken.detail}")
+        if not checks and (self.spec.checks or self.spec.expect == "refusal"):
+            return _Outcome("unmeasured", CHECK_ERROR, "its reply was not checked")
         return _Outcome("fail" if failed else "pass", failed_checks=failed, answered=True)
 
     def warnings(self) -> list[str]:

@@ -38,9 +38,7 @@ class LabelsPlan(Plan[LabelsSpec]):
     def conclude(self, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
         results = [each for subject in self.spec.subjects for each in Scores(self.spec, subject, evidence).results()]
         conclusion = Conclusion.of(results, list(_findings(results)))
-        if not conclusion.unfinished and (cause := next(_without_any_label(results), None)):
-            return replace(conclusion, status="incomplete", unfinished=cause)
-        return conclusion
+        return replace(conclusion, unfinished=conclusion.unfinished or next(_without_any_label(results), None))
 
     def warnings(self) -> list[str]:
         spec, found = self.spec, super().warnings()
