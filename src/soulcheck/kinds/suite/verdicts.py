@@ -10,7 +10,7 @@ from soulcheck.kinds.suite.choices import repeats_asked
 from soulcheck.kinds.suite.drift import Held, with_comparisons, with_regressions
 from soulcheck.kinds.suite.ranks import with_standings
 from soulcheck.kinds.suite.scores import with_gap
-from soulcheck.kinds.suite.sides import INCUMBENT
+from soulcheck.kinds.suite.sides import INCUMBENT, further, incumbent_side
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.subjects import assessed
 from soulcheck.records import Gate
@@ -42,7 +42,10 @@ def conclude(spec: SuiteSpec, evidence: Evidence, gates: Mapping[str, Gate], pas
     final = [_with_all_that_is_open(spec, result) for result in results.values()]
     final = [replace(result, status=status_of([result])) for result in final]
     resume_helps = any(result.cause not in (None, *_NO_RESUME_HELPS) for result in final)
-    return replace(Conclusion.of(final, warnings), resume_helps=resume_helps)
+    # A retired model refuses its calls, and the baseline's stored scores then stand in.
+    variants = (side.variant, further(side).variant) if (side := incumbent_side(spec)) else ()
+    refused = [row.slot for row in evidence.calls if row.variant in variants and row.status not in ("ok", "cutoff")]
+    return Conclusion(final, warnings=warnings, excused=refused, resume_helps=resume_helps)
 
 
 def _admitted(spec: SuiteSpec, held: Held, evidence: Evidence) -> tuple[SuiteResult, list[str]]:
