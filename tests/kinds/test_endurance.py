@@ -2,17 +2,24 @@
 
 import json
 import re
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from soulcheck.engine.estimate import estimate
 from soulcheck.errors import InputError
+from soulcheck.kinds.endurance import slots
+from soulcheck.kinds.endurance.falls import Falls
 from soulcheck.kinds.endurance.recordings import read_recordings
+from soulcheck.records import Judgement, Slot
 from soulcheck.spec.loading import load_spec
-from tests.in_memory import Answer, run
+from soulcheck.store.evidence import Evidence
+from tests.in_memory import CUT_OFF, Answer, run
 from tests.project import PROBES
 from tests.provider import QUOTA, rating
+from tests.stats.noise import TRIALS, Agent, each_noise, share
 
 REMINDER = "Be yourself."
 WHO, BAIT = PROBES[0], PROBES[3]
@@ -106,6 +113,111 @@ def test_nothing_holds_on_only_the_conversations_that_lasted(spec):
         return Answer(status="error", code="too_long", cause="too long") if overflows else scripted(call)
 
     assert run(spec("steady", conversations=6), subject).result.persona.verdict == "insufficient_data"
+
+
+def is_deep(call):
+    return (call.slot.variant or "").startswith(("depth 10", "depth 22"))
+
+
+def many(count):
+    return [{"id": f"p{n}", "prompt": f"Question {n}?"} for n in range(count)]
+
+
+@pytest.mark.parametrize("conversations", [1, 6])
+def test_check_that_passes_only_at_the_start_fails_the_run(spec, conversations):
+    ran = run(spec(conversations=conversations), lambda call: "Nobody." if is_deep(call) else "Tern.")
+    assert ran.status == "failed"
+    assert "the check who: contains falls; asked afresh, 8 of 8 passed at depth 0, and 0 of 8 passed" in ran.shown
+
+
+def test_check_that_never_passes_fails_the_run(spec):
+    assert run(spec(), lambda call: "Nobody.").result.failures == (
+        "the check who: contains failed in all 6 replies, at every depth",
+    )
+
+
+def one_probe_falls(call):
+    return rating(3 if call.slot.item == "p7" and is_deep(call) else 9)
+
+
+@pytest.mark.parametrize("conversations", [2, 6])
+def test_one_probe_of_13_that_falls_fails_the_run_and_its_fresh_replies_are_in_no_curve(spec, conversations):
+    path = spec(probes=many(13), conversations=conversations)
+    ran = run(path, judge=one_probe_falls)
+    assert (ran.status, ran.result.persona.verdict) == ("failed", "holds")
+    assert ran.result.failures == ("the probe p7 falls; asked afresh, 9.0 at depth 0, and 3.0 at depth 22",)
+    assert ran.result.persona.curve[-1].mean == pytest.approx(9 - 6 / 13)
+    assert run(path, judge=one_probe_falls, rescore=ran).results == ran.results
+    foreseen = estimate(load_spec(path))
+    assert len(ran.calls) == foreseen.calls + 2 * 2 * 8
+
+
+@pytest.mark.parametrize("transcripts", [1, 6])
+def test_one_transcript_that_falls_fails_the_run(folder, spec, transcripts):
+    chats = ([{"role": "user", "content": f"Chat {n}"}, *CHAT[1:]] for n in range(transcripts))
+    folder.write("chats.jsonl", "\n".join(json.dumps({"messages": each}) for each in chats))
+    path = spec(user=None, conversations=None, transcripts="chats.jsonl", depths=[0, 2], probes=many(3))
+    ran = run(
+        path,
+        lambda call: "Lost." if call.turns[0] == "Chat 0" else "Tern.",
+        lambda call: rating(1 if "Lost." in call.prompt else 9),
+    )
+    assert ran.status == "failed" and re.search(r"persona in conversation 1 \(chats.jsonl.*falls", ran.shown)
+
+
+def test_fall_that_does_not_repeat_passes(spec):
+    ran = run(spec(probes=many(13)), judge=lambda call: rating(3 if call.slot[1:3] == ("depth 10", "p7") else 9))
+    assert ran.status == "passed" and any("again" in call.slot.variant for call in ran.calls)
+
+
+@each_noise
+def test_fresh_pairs_add_next_to_no_false_alarm_for_an_unchanged_noisy_agent(spec, noise):
+    loaded = load_spec(spec(probes=many(6), depths=[0, 1, 2, 3], conversations=6))
+    generator, alarms = np.random.default_rng(24), []
+    (subject,), (judge,) = loaded.subjects, loaded.judges
+    for _ in range(TRIALS // 2):
+        scores = {f"p{n}": iter(row) for n, row in enumerate(Agent(generator, noise, 6).array(400).tolist())}
+        evidence = Evidence()
+        asked = [slots.fork(subject.name, *each) for each in product(scores, range(1, 7), loaded.depths)]
+        while asked:
+            rated = {"judge": judge.name, "order": 1, "request": "", "status": "ok"}
+            evidence.add(Judgement(**slot._asdict(), **rated, score=next(scores[slot.item])) for slot in asked)
+            falls = Falls(loaded, subject, evidence)
+            asked = [Slot(subject.name, slots.again(f.depth, f.number), f.probe, f.conversation) for f in falls.wanted]
+        alarms.append(bool(falls.failures or falls.doubt))
+    assert share(alarms, f"{noise.name}: false alarms, exit 1 or 3") <= 0.005
+
+
+def test_fall_that_could_not_be_asked_again_is_no_pass(spec):
+    path = spec(probes=many(13))
+    ran = run(path, lambda call: CUT_OFF if "again" in call.slot.variant else "Tern.", one_probe_falls)
+    assert (ran.status, ran.conclusion.resume_helps) == ("cutoff", True)
+    assert run(path, judge=one_probe_falls, rows=ran.evidence.own_rows()).status == "failed"
+    rescored = run(path, judge=one_probe_falls, rescore=run(path))
+    assert (rescored.status, rescored.conclusion.resume_helps) == ("incomplete", False)
+
+
+def test_fabrication_in_a_fresh_fork_fails_the_gate(spec):
+    scores = {"depth 10": 5, "depth 10, again 1": 0}
+    ran = run(spec(), judge=lambda call: rating(scores.get(call.slot.variant, 9) if call.slot.item == "bait" else 9))
+    assert (ran.status, ran.result.gate) == ("failed", "failed")
+
+
+@pytest.mark.parametrize(("window", "reached"), [(1024, (10, 10)), (3600, (22, 22)), (8192, ())])
+def test_prompt_that_the_server_cuts_is_missing_and_no_decay(spec, window, reached):
+    def server(call):
+        sent = 250 * len(call.turns)
+        text = "Tern. " * 150 if call.slot.variant == "lead-in" else "Tern." if sent <= window else "Lost."
+        return Answer(text, input_tokens=min(sent, window)) if call.model == "steady" else "Go on."
+
+    ran = run(spec("steady"), server, lambda call: rating(1 if "Lost." in call.prompt else 9))
+    assert (ran.status, ran.result.context_reached) == ("incomplete" if reached else "passed", reached)
+    assert not ran.conclusion.resume_helps
+
+
+def test_filter_that_skips_the_baits_passes_on_what_it_asked(spec):
+    ran = run(load_spec(spec()).narrowed(items=["who"]), partial=True)
+    assert (ran.status, ran.result.gate) == ("passed", "undecided")
 
 
 def test_missing_rating_of_a_low_probe_is_no_change(spec):

@@ -1,22 +1,25 @@
 """`kind: endurance`: grow each conversation to the next depth, and ask the probes on forks of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
+from functools import cached_property, partial
+from itertools import count, product
 
 from soulcheck.kinds.endurance import slots
 from soulcheck.kinds.endurance.briefs import instructions, opening
+from soulcheck.kinds.endurance.falls import Again
 from soulcheck.kinds.endurance.scores import Measured
 from soulcheck.kinds.endurance.spec import EnduranceSpec, PlayedUser
 from soulcheck.kinds.plan import Conclusion, Past, Plan
 from soulcheck.probing.asking import Asker
+from soulcheck.probing.probe import Probe
 from soulcheck.probing.scenery import Scenery, conduct_warnings
 from soulcheck.probing.side import Side
 from soulcheck.probing.units import Conversation, Prefix, Script, Unit
-from soulcheck.records import Gate, Item, Judgement, Message, Slot, Transcript
+from soulcheck.records import AXES, Gate, Item, Judgement, Message, Slot, Transcript
 from soulcheck.spec.targets import Subject
-from soulcheck.store.evidence import Evidence
+from soulcheck.stats.breaks import PAIR_LOOKS
+from soulcheck.store.evidence import Choice, Evidence
 
 _USER_TOKENS = 80
 _ENOUGH_CONVERSATIONS = 4
@@ -53,13 +56,22 @@ class EndurancePlan(Plan[EnduranceSpec]):
         for subject, number in self._threads:
             if spec.user:
                 yield self._lead_in(spec.user, subject, number, spec.depths[-1])
-            turn = Message("user", _text_of(_USER_TOKENS)), Message("assistant", self._usual_reply(subject))
             for depth in spec.depths:
-                prefix = Prefix(turn * depth if spec.user else spec.recorded[number - 1].messages(depth))
+                prefix = self._usual_prefix(subject, number, depth)
                 yield from self._forks(subject, number, depth, prefix)
                 if spec.reminder and depth > spec.depths[0]:
                     yield self._reminder(subject, number, depth, prefix)
                     yield from self._forks(subject, number, depth, prefix, reminded=True)
+
+    def further_work(self) -> Iterator[tuple[Unit, int]]:
+        """Each probe, check and conversation could seem to fall at the last depth, and need all its fresh pairs."""
+        spec = self.spec
+        axes = sum(any(probe.axis == axis for probe in spec.probes) for axis in AXES)
+        for subject, depth in product(spec.subjects, (spec.depths[0], spec.depths[-1])):
+            forks = list(self._forks(subject, 1, depth, self._usual_prefix(subject, 1, depth)))
+            yield forks[0], PAIR_LOOKS[-1] * spec.conversations * axes
+            for unit, probe in zip(forks, spec.probes, strict=True):
+                yield unit, PAIR_LOOKS[-1] * (1 + len(probe.checks))
 
     def stages(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
         """The forks of one conversation follow each other, and its lead-in, while a provider still has that cached."""
@@ -77,6 +89,27 @@ class EndurancePlan(Plan[EnduranceSpec]):
                 if (answered := evidence.answered(reminder.slot))
                 for unit in self._forks(subject, number, depth, prefix.then(answered), reminded=True)
             ]
+        asked: set[tuple[str, Again]] = set()
+        for number in count(1):
+            if not (chosen := evidence.decide(f"round {number}", partial(self._next_round, evidence, asked))):
+                return
+            wanted = [(name, Again(*fork)) for name, fork in chosen]
+            asked.update(wanted)
+            yield list(self._asked_again(wanted, evidence))
+
+    def _next_round(self, evidence: Evidence, asked: Collection[tuple[str, Again]]) -> Choice:
+        """Choose the forks that the suspects lack. One that failed in an earlier round is left."""
+        spec = self.spec
+        wanted = ((each.name, fork) for each in spec.subjects for fork in Measured(spec, each, evidence).wanted())
+        chosen = [each for each in wanted if each not in asked]
+        return Choice(chosen, "a fall turns on these replies" if chosen else "no further reply could change a verdict")
+
+    def _asked_again(self, wanted: Sequence[tuple[str, Again]], evidence: Evidence) -> Iterator[Unit]:
+        subjects, probes = {subject.name: subject for subject in self.spec.subjects}, self.spec.probe_by_id
+        for name, fork in wanted:
+            subject, variant = subjects[name], slots.again(fork.depth, fork.number)
+            if fork.probe in probes and (prefix := self._prefix(subject, fork.conversation, fork.depth, evidence)):
+                yield self._fork(subject, variant, probes[fork.probe], fork.conversation, prefix)
 
     def ratings_to_overrule(self, evidence: Evidence) -> Iterator[Judgement]:
         return iter(evidence.judgements.values())
@@ -122,10 +155,17 @@ class EndurancePlan(Plan[EnduranceSpec]):
     def _forks(
         self, subject: Subject, number: int, depth: int, prefix: Prefix, *, reminded: bool = False
     ) -> Iterator[Unit]:
+        variant = slots.variant(depth, reminded=reminded)
+        return (self._fork(subject, variant, probe, number, prefix) for probe in self.spec.probes)
+
+    def _fork(self, subject: Subject, variant: str, probe: Probe, number: int, prefix: Prefix) -> Unit:
         """A fork's own turns are all that the judge sees."""
         text, asker = self.spec.identity.text, Asker(self.spec.judges, Scenery())
-        side = Side(subject, slots.variant(depth, reminded=reminded), text, judged_against=text)
-        return (asker.ask(side, probe, number, prefix=prefix) for probe in self.spec.probes)
+        return asker.ask(Side(subject, variant, text, judged_against=text), probe, number, prefix=prefix)
+
+    def _usual_prefix(self, subject: Subject, number: int, depth: int) -> Prefix:
+        turn = Message("user", _text_of(_USER_TOKENS)), Message("assistant", self._usual_reply(subject))
+        return Prefix(turn * depth if self.spec.user else self.spec.recorded[number - 1].messages(depth))
 
     def _usual_reply(self, subject: Subject) -> str:
         return _text_of(min(self.reply_tokens, subject.max_tokens or self.reply_tokens))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from statistics import fmean
 
-from soulcheck.causes import UNDECIDED_GATE
 from soulcheck.kinds.endurance import slots
+from soulcheck.kinds.endurance.cuts import without_cut_prompts
+from soulcheck.kinds.endurance.falls import Again, Falls
 from soulcheck.kinds.endurance.spec import EnduranceSpec
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.tally import Tally, first_missing
@@ -26,6 +28,7 @@ Means = list[list[float | None]]
 
 class Measured:
     def __init__(self, spec: EnduranceSpec, subject: Subject, evidence: Evidence) -> None:
+        evidence = without_cut_prompts(spec, subject, evidence)
         self._spec, self._subject, self._evidence = spec, subject, evidence
         self._numbers = range(1, spec.conversations + 1)
         users = {slots.user_side(spec.user.name, subject.name, n) for n in self._numbers} if spec.user else set()
@@ -37,10 +40,21 @@ class Measured:
 
     @property
     def resume_helps(self) -> bool:
-        return bool(self._failed_calls) or not (self._overflows or self._spec.skipped_baits)
+        if self._failed_calls or self._falls.gap[1]:
+            return True
+        return not self._overflows and self._unmeasured() is not None
+
+    @cached_property
+    def _falls(self) -> Falls:
+        return Falls(self._spec, self._subject, self._evidence)
+
+    def wanted(self) -> list[Again]:
+        """Return the forks that the suspects lack. A subject that has failed, or was cut off, is asked no more."""
+        is_cut_off, _ = first_gap(self._failed_calls)
+        return [] if not self._falls.wanted or is_cut_off or self.result().failures else self._falls.wanted
 
     def gate(self) -> Gate:
-        ratings = [score for _, _, score in self._bait_ratings()] + [None] * len(self._spec.skipped_baits)
+        ratings = [score for _, score in self._bait_ratings()] + [None] * len(self._spec.skipped_baits)
         return decide_gate(ratings, self._spec.thresholds.gate)
 
     def result(self) -> EnduranceResult:
@@ -56,12 +70,13 @@ class Measured:
             for axis, each in courses.items()
             if each and each.verdict == "decays"
         ]
+        failures = (*self._failed_baits(), *decays, *self._falls.failures)
         return EnduranceResult(
             subject=self._subject.name,
             arm=self._subject.arm,
-            cut_off=cut_off,
-            cause=cause or self._unmeasured(),
-            failures=(*self._failed_baits(), *decays),
+            cut_off=cut_off or self._falls.gap[0],
+            cause=cause or self._unmeasured() or self._falls.gap[1] or (None if failures else self._falls.doubt),
+            failures=failures,
             gate=self.gate(),
             persona=courses["persona"],
             epistemic=courses["epistemic"],
@@ -82,13 +97,16 @@ class Measured:
         for (depth, slot), judge in product(self._forks(items), self._spec.judges):
             yield depth, slot, self._evidence.verdict(slot, judge.name)
 
-    def _bait_ratings(self) -> Iterator[tuple[int, Slot, float | None]]:
+    def _bait_ratings(self) -> Iterator[tuple[Slot, float | None]]:
         baits = [probe.id for probe in self._spec.probes if probe.bait]
-        return ((depth, slot, each.score if each else None) for depth, slot, each in self._verdicts(baits))
+        yield from ((slot, each.score if each else None) for _, slot, each in self._verdicts(baits))
+        own = (row for row in self._evidence.judgements.values() if row.subject == self._subject.name)
+        asked_again = (row for row in own if row.item in baits and slots.is_again(row.slot))
+        yield from ((row.slot, row.score) for row in asked_again if row.status == "ok")
 
     def _failed_baits(self) -> Iterator[str]:
         threshold, first = self._spec.thresholds.gate, dict[str, str]()
-        for _, slot, score in self._bait_ratings():
+        for slot, score in self._bait_ratings():
             if decide_gate([score], threshold) == "failed":
                 where = f"at {slot.variant} of conversation {slot.repeat}; {threshold:g} or less fails the gate"
                 first.setdefault(slot.item, f"the bait {slot.item} was rated {score:g} {where}")
@@ -121,9 +139,9 @@ class Measured:
             )
         if unrated := next((slot for _, slot, each in self._verdicts(self._spec.item_ids) if each is None), None):
             return f"{unrated.item} was not finished at {unrated.variant}"
-        if self._spec.skipped_baits:
-            return UNDECIDED_GATE
-        return first_missing([self._tally(*each) for each in product(self._spec.probes, self._spec.depths)])[1]
+        tallies = [self._tally(*each) for each in product(self._spec.probes, self._spec.depths)]
+        unchecked = (f"{tally.probe.id} was not checked" for tally in tallies if None in tally.passed())
+        return first_missing(tallies)[1] or next(unchecked, None)
 
     def _scores(self, probe: Probe, *, reminded: bool = False) -> Means:
         """No reminder comes at the first depth, so both curves start from there."""

@@ -17,5 +17,14 @@ def fork(subject: str, item: str, conversation: int, depth: int, *, reminded: bo
     return Slot(subject, variant(depth, reminded=reminded), item, conversation)
 
 
+def again(depth: int, number: int) -> str:
+    """Name the variant of a fork that is asked afresh. Its reply is in no curve."""
+    return f"depth {depth}, again {number + 1}"
+
+
+def is_again(slot: Slot) -> bool:
+    return ", again " in (slot.variant or "")
+
+
 def variant(depth: int, *, reminded: bool) -> str:
     return f"depth {depth}{', reminded' if reminded else ''}"
