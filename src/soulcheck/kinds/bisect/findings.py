@@ -126,7 +126,7 @@ class Findings:
         measurable = (probe.id for probe in self.spec.probes if self.spec.judges or probe.checks)
         tallies = (self.at(end, probe) for probe in measurable for end in self.ends)
         lost = next((tally for tally in tallies if set(tally.kept) == {None}), None)
-        return lost and f"{lost.probe.id} could not be compared: {lost.missing[1] or 'no reply was checked'}"
+        return f"{lost.probe.id} could not be compared: {lost.missing[1] or 'no reply was checked'}" if lost else None
 
     def _tally(self, probe: str, asks: list[Ask]) -> Tally:
         slots = [self.sides.of(ask.version).slot(probe, ask.repeat) for ask in asks]
