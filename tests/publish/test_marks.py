@@ -11,7 +11,8 @@ import yaml
 from pydantic import ValidationError
 
 from soulcheck.errors import InputError
-from soulcheck.kinds.draft.probes_file import as_piece
+from soulcheck.kinds.drafting.pieces import as_piece
+from soulcheck.kinds.drafting.writing import Drafted
 from soulcheck.kinds.suite.edits import affected_probes
 from soulcheck.publish import formats
 from soulcheck.publish.receipts import Receipts
@@ -131,7 +132,7 @@ def test_specs_mark_covers_no_probe_of_a_drafted_file(folder, keeps_comments):
 
 
 def test_drafted_probe_is_public_only_by_its_own_mark_wherever_it_is_moved(folder):
-    status, doubt = yaml.safe_load(as_piece("Voice", ["0a"], [STATUS, DOUBT]))
+    status, doubt = yaml.safe_load(as_piece(Drafted("Voice", [STATUS, DOUBT])))
     ran(folder, probes=[status, doubt | {"public": True}], public=True)
     assert rubrics(folder) == [("probe 1", "[withheld]"), ("doubt", "Admits doubt.")]
 

@@ -83,7 +83,7 @@ def draft(
 ) -> None:
     layout = Layout.at(data)
     request = _request(layout, documents, keys_for(model, api_base, api_key_env), out, max_calls, max_cost_usd)
-    cost = estimate(request.spec)
+    cost = estimate(request.prepared(History(layout)).spec)
     print_note(str(cost) if cost.calls else f"Every section has been drafted into {out} already.")
     if not dry_run:
         summary = watch_new_run(request, layout)

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from soulcheck.checks.base import BaseCheck, Restriction
 from soulcheck.checks.conduct import Leaves, NeverCalls
 from soulcheck.checks.table import Checks, checks_json
 from soulcheck.errors import InputError
-from soulcheck.files import parse_yaml
+from soulcheck.files import Seq, parse_yaml, read_text
 from soulcheck.judging.questions import digest_of
 from soulcheck.records import Axis, Item
 from soulcheck.spec.base import Spec
-from soulcheck.spec.drafted import drafts_unmarked
+from soulcheck.spec.drafted import drafts_unmarked, no_rules_in
 from soulcheck.spec.fields import Invalid, Name, Text, one_or_more, or_file
 from soulcheck.spec.scene import Scene
 
@@ -131,6 +131,14 @@ class ProbeSpec(Spec):
     """The baits that a filter left out, which leave the gate undecided."""
     no_rules: SkipJsonSchema[tuple[str, ...]] = ()
     """The digests of the passages that the probes' drafter took for no rule."""
+
+    @model_validator(mode="after")
+    def _with_no_rules(self, info: ValidationInfo) -> Self:
+        if info.context:
+            files = [rows.file for rows in info.context["included"].values() if isinstance(rows, Seq)]
+            texts = (read_text(file) for file in files if file.suffix.lower() in (".yaml", ".yml"))
+            object.__setattr__(self, "no_rules", tuple(digest for text in texts for digest in no_rules_in(text)))
+        return self
 
     @property
     def probe_by_id(self) -> dict[str, Probe]:

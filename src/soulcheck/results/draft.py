@@ -13,6 +13,12 @@ class DraftResult(Result):
     probes: tuple[str, ...]
     dropped: tuple[str, ...]
     """What the drafter wrote that could not be used, and why."""
+    no_rules: tuple[str, ...] = ()
+    """The passages that the drafter took for no rule."""
+    reworded: tuple[str, ...] = ()
+    """The rules whose probes were given their new words."""
+    replaced: tuple[str, ...] = ()
+    """The probes that never applied, and were commented out."""
 
     @property
     def warnings(self) -> list[str]:

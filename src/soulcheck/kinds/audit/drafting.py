@@ -6,7 +6,7 @@ from typing import Any
 from soulcheck.files import clean_text
 from soulcheck.judging.questions import Answer, fence_for, fenced
 from soulcheck.kinds.audit.spec import SectionTest
-from soulcheck.kinds.drafting import ABOUT_TASKS, DraftedTask, read_task
+from soulcheck.kinds.drafting.drafter import ABOUT_TASKS, DraftedTask, read_task
 from soulcheck.spec.experiment import scale
 
 

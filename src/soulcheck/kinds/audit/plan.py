@@ -15,7 +15,7 @@ from soulcheck.kinds.ab.trial import ExperimentPlan, Prompt, Trial, items_of
 from soulcheck.kinds.audit.drafting import INSTRUCTIONS, Draft, drafting_prompt, read_draft
 from soulcheck.kinds.audit.files import drafted_files, trimmed_files
 from soulcheck.kinds.audit.spec import AuditSpec, SectionTest
-from soulcheck.kinds.drafting import TRIES, Drafter, failed_drafts, speaks_of_conduct
+from soulcheck.kinds.drafting.drafter import TRIES, Drafter, failed_drafts, speaks_of_conduct
 from soulcheck.kinds.plan import Conclusion, Past
 from soulcheck.probing.scenery import shows_actions
 from soulcheck.probing.units import Unit

@@ -1,126 +1,160 @@
-"""`kind: draft`: one call for each section that is new or has changed, and one for the baits."""
+"""`kind: draft`: list the sections with new passages, write each new rule's situations, and replace idle probes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from soulcheck.errors import listed
-from soulcheck.identity.quotes import Quotes
-from soulcheck.identity.sections import Part
-from soulcheck.kinds.draft import prompts
-from soulcheck.kinds.draft.probes_file import HEADER, add_pieces, as_piece
-from soulcheck.kinds.draft.prompts import BaitsDraft, SectionDraft
-from soulcheck.kinds.draft.reading import Drafted, ProbeWriter, read_baits, read_section, short_digest
+from soulcheck.identity.quotes import Quote
+from soulcheck.kinds.draft.idle import Idle, idle_in
+from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.spec import DraftSpec
-from soulcheck.kinds.drafting import TRIES, Drafter, failed_drafts
+from soulcheck.kinds.drafting import prompts
+from soulcheck.kinds.drafting.answers import BaitsDraft, Situations, read_baits
+from soulcheck.kinds.drafting.calls import Call, asked_until_answered, failed_drafts
+from soulcheck.kinds.drafting.drafter import Drafter, failed_drafts
+from soulcheck.kinds.drafting.pieces import as_piece
+from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, write_situations
+from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, short_digest
 from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
+from soulcheck.probing.passages import Passage, passages_of
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.records import Gate, Item
 from soulcheck.results.draft import DraftResult
 from soulcheck.store.evidence import Evidence
+from soulcheck.store.history import History
 
-_BAITS = "(baits)"
-
-
-@dataclass(frozen=True)
-class _Job:
-    """A section to draft, or else the baits."""
-
-    name: str
-    digest: str
-    drafter: Drafter
-    prompt: str
-    part: Part | None
+_BAITS, _REWORDED = "(baits)", "(reworded)"
+_BAITS_TOKENS = 400
 
 
 @dataclass(frozen=True, slots=True)
-class _WithPieces(Conclusion):
-    pieces: Sequence[str] = ()
+class _WithChanges(Conclusion):
+    changes: Changes = field(default_factory=Changes)
 
 
 class DraftPlan(Plan[DraftSpec]):
-    reply_tokens = 1500
+    def spec_for_new_run(self, history: History) -> DraftSpec:
+        spec = self.spec
+        return spec.model_copy(update={"idle": idle_in(Path(spec.out), history)}) if spec.earlier.rules else spec
 
     @cached_property
-    def _jobs(self) -> list[_Job]:
-        text, subject, writer = self.spec.identity.text, self.spec.subjects[0], self._writer()
-        drafter, jobs = Drafter(subject, prompts.FOR_SECTIONS, text, SectionDraft), dict[str, _Job]()
-        for part in (part for part in Quotes(text).parts if part.has_body):
-            section = text[part.start : part.end]
-            prompt = prompts.section_prompt(section, writer.covered_in(part))
-            jobs.setdefault(digest := short_digest(section), _Job(part.name, digest, drafter, prompt, part))
-        drafter = Drafter(subject, prompts.FOR_BAITS, text, BaitsDraft)
-        baits = _Job(_BAITS, short_digest(_BAITS), drafter, f"Write {prompts.BAITS} baits.", None)
-        return [job for job in (*jobs.values(), baits) if job.digest not in self.spec.earlier.digests]
+    def _rules(self) -> dict[str, Rule]:
+        """Each quotation in the file, with its rule."""
+        quoting = [Probe.model_construct(id=f"rule{n}", rule=text) for n, text in enumerate(self.spec.earlier.rules)]
+        return {probe.rule or "": rule for rule in rules_in(self.spec.identity, quoting) for probe in rule.probes}
 
-    def _writer(self) -> ProbeWriter:
-        earlier = self.spec.earlier
-        return ProbeWriter(self.spec.identity.text, earlier.ids, earlier.rules, earlier.digests)
+    @cached_property
+    def _drafter(self) -> RuleDrafter:
+        spec, rules = self.spec, self._rules.values()
+        text, known = spec.identity.text, {*spec.earlier.digests, *spec.earlier.no_rules}
+        covered = [rule.quote for rule in rules if rule.quote]
+        new = [each for each in passages_of(text) if each.digest not in known and _outgrows(each, covered, text)]
+        sections = [Section(part.name, part, list(own)) for part, own in groupby(new, lambda each: each.quote.part)]
+        gone = [rule.text for rule in rules if rule.is_reworded or not rule.quote]
+        return RuleDrafter(spec.subjects[0], text, sections, covered, spec.earlier.digests, gone)
+
+    @cached_property
+    def _baits(self) -> list[Call[BaitsDraft]]:
+        drafter = Drafter(self.spec.subjects[0], prompts.FOR_BAITS, self.spec.identity.text, BaitsDraft)
+        call = Call(drafter, _BAITS, f"Write {prompts.BAITS} baits.", read_baits, _BAITS_TOKENS)
+        return [] if short_digest(_BAITS) in self.spec.earlier.digests else [call]
+
+    @cached_property
+    def _replacements(self) -> list[tuple[Idle, Call[Situations]]]:
+        """A rule that was reworded since its probes were idle is first run again."""
+        rules = ((idle, self._rules.get(idle.rule.text)) for idle in self.spec.idle)
+        return [
+            (idle, self._drafter.situations(idle.rule, rule.quote.part, f"(replacing {idle.ids[0]})"))
+            for idle, rule in rules
+            if rule and rule.quote and not rule.is_reworded
+        ]
+
+    @property
+    def _first_calls(self) -> list[Call[Any]]:
+        return [*self._drafter.listings, *self._baits, *(call for _, call in self._replacements)]
 
     def items(self) -> list[Item]:
-        return [Item(item=job.name, turns=(job.prompt,), version=job.digest) for job in self._jobs]
+        return [call.as_item() for call in self._first_calls]
 
     def units(self) -> Iterator[Unit]:
-        return (job.drafter.asking(job.name, 1, job.prompt) for job in self._jobs)
+        """How many rules there are is known only once they are listed, so their units stand for a usual document."""
+        yield from (call.unit() for call in self._first_calls)
+        yield from self._drafter.foreseen()
+
+    def further_work(self) -> Iterator[tuple[Unit, int]]:
+        return ((unit, 1) for unit in self._drafter.foreseen(1 - RULES_A_PASSAGE))
 
     def stages(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
-        for done in range(TRIES):
-            lacking = (job for job in self._jobs if _answer(job, evidence, done) is None)
-            yield [job.drafter.asking(job.name, done + 1, job.prompt) for job in lacking]
+        yield from asked_until_answered(self._first_calls, evidence)
+        yield from asked_until_answered(self._drafter.follow_ups(evidence), evidence)
 
     def conclude(self, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
-        subject, writer, results, pieces = self.spec.subjects[0], self._writer(), [], []
-        failed = {row.item: row for row in failed_drafts(evidence)}
-        for job in self._jobs:
-            drafted, answer = Drafted(), _answer(job, evidence, TRIES)
-            if isinstance(answer, BaitsDraft):
-                drafted = writer.of_baits(answer)
-            elif answer and job.part:
-                drafted = writer.of_section(job.part, answer)
-            result = DraftResult(
-                subject=subject.name,
-                arm=subject.arm,
-                section=job.name,
-                drafted=answer is not None,
-                rules=len(drafted.digests),
-                probes=tuple(probe["id"] for probe in drafted.probes),
-                dropped=tuple(drafted.dropped),
-            )
-            if answer:
-                pieces.append(as_piece(job.name, [job.digest, *drafted.digests], drafted.probes))
-            else:
-                row = failed.get(job.name)
-                why = row.cause if row else "the drafter's answer could not be read, twice"
-                result = replace(
-                    result, cut_off=bool(row and row.status == "cutoff"), cause=f"{job.name} was not drafted: {why}"
-                )
-            results.append(result)
-        plain = Conclusion.of(results, [warning for result in results for warning in result.warnings])
-        files = {"probes.yaml": "".join([HEADER, *pieces]).encode()} if pieces else {}
-        helps = any(result.section in failed for result in results if not result.drafted)
-        return _WithPieces(
+        writer = ProbeWriter(self.spec.earlier.ids)
+        new = [*self._drafter.drafted(evidence, writer), *self._drafted_baits(evidence, writer)]
+        results, replacing = list(map(self._result, new)), []
+        for idle, call in self._replacements:
+            write_situations(call, idle.rule, drafted := Drafted(call.name), evidence, writer)
+            replacing.append((idle.ids[: len(drafted.probes)], drafted))
+            results.append(self._result(drafted, replacing[-1][0]))
+        text = self.spec.identity.text
+        found = {old: rule.quote for old, rule in self._rules.items() if rule.is_reworded}
+        reworded = {old: " ".join(text[quote.start : quote.end].split()) for old, quote in found.items() if quote}
+        reworded |= {old: words for each in new for old, words in each.reworded.items()}
+        results += [self._result(Drafted(_REWORDED), reworded=tuple(reworded.values()))] if reworded else []
+        everything = [*new, *(drafted for _, drafted in replacing)]
+        pieces = "".join(map(as_piece, everything))
+        return _WithChanges(
             results,
-            pieces,
-            warnings=plain.warnings,
-            files=files,
-            resume_helps=helps,
+            Changes(new, [(ids, drafted) for ids, drafted in replacing if ids], reworded),
+            warnings=[*(each for one in results for each in one.warnings), *self._gone(reworded)],
+            items=[call.as_item() for call in self._drafter.follow_ups(evidence)],
+            files={"probes.yaml": (HEADER + pieces).encode()} if pieces else {},
+            resume_helps=any(each.resume_helps for each in everything),
             excused=[row.slot for row in failed_drafts(evidence)],
         )
 
-    def write_out(self, conclusion: Conclusion) -> None:
-        if isinstance(conclusion, _WithPieces):
-            add_pieces(Path(self.spec.out), conclusion.pieces)
+    def _drafted_baits(self, evidence: Evidence, writer: ProbeWriter) -> Iterator[Drafted]:
+        for call in self._baits:
+            drafted = Drafted(_BAITS)
+            if answer := call.answer(evidence):
+                writer.add_baits(drafted, answer, self.spec.identity.text)
+                drafted.digests.append(short_digest(_BAITS))
+            else:
+                call.note_failure(drafted, evidence)
+            yield drafted
 
-    def warnings(self) -> list[str]:
-        quotes = Quotes(self.spec.identity.text)
-        stale = [f'"{rule}"' for rule in dict.fromkeys(self.spec.earlier.rules) if not quotes.find(rule)]
-        gone = (
-            f"No longer in the document: {listed(stale, 3)}. Their probes are kept, and `soulcheck check` names them."
+    def _result(self, drafted: Drafted, replaced: tuple[str, ...] = (), reworded: tuple[str, ...] = ()) -> DraftResult:
+        return DraftResult(
+            subject=self.spec.subjects[0].name,
+            arm=self.spec.subjects[0].arm,
+            section=drafted.name,
+            drafted=drafted.failure is None,
+            rules=len(drafted.rules),
+            probes=tuple(probe["id"] for probe in drafted.probes),
+            dropped=tuple(drafted.dropped),
+            no_rules=tuple(each.text for each in drafted.no_rules),
+            reworded=reworded,
+            replaced=replaced,
+            cut_off=drafted.is_cut_off,
+            cause=drafted.failure and f"{drafted.name} was not drafted: {drafted.failure}",
         )
-        return [*super().warnings(), *([gone] if stale else [])]
+
+    def _gone(self, reworded: Mapping[str, str]) -> Iterator[str]:
+        if gone := [f'"{text}"' for text, rule in self._rules.items() if not rule.quote and text not in reworded]:
+            yield f"No longer in the document: {listed(gone, 3)}. Their probes are kept, and `soulcheck check` names them."
+
+    def write_out(self, conclusion: Conclusion) -> None:
+        if isinstance(conclusion, _WithChanges):
+            update(Path(self.spec.out), conclusion.changes)
 
 
-def _answer(job: _Job, evidence: Evidence, tries: int) -> SectionDraft | BaitsDraft | None:
-    if job.part:
-        return next(job.drafter.drafts(evidence, job.name, range(tries), read_section), None)
-    return next(job.drafter.drafts(evidence, job.name, range(tries), read_baits), None)
+def _outgrows(passage: Passage, quotes: Sequence[Quote], text: str) -> bool:
+    """Tell whether the passage has a letter outside these quotations, and so may hold another rule."""
+    own = [quote for quote in quotes if passage.is_touched_by([quote])]
+    letters = (place for place in range(passage.quote.start, passage.quote.end) if text[place].isalnum())
+    return any(not any(quote.start <= place < quote.end for quote in own) for place in letters)

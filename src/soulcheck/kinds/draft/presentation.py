@@ -6,6 +6,7 @@ from dataclasses import replace
 from soulcheck.report.blocks import Block, Paragraph, Table
 from soulcheck.report.cells import Span, case_link, small
 from soulcheck.report.presentation import Figure, Presentation
+from soulcheck.report.words import clipped
 from soulcheck.results import Summary
 from soulcheck.results.draft import DraftResult
 
@@ -24,6 +25,8 @@ class DraftPresentation(Presentation[DraftResult]):
             for each in self.results
         ]
         yield Table(["Section", "Rules", "Probes", ""], rows)
+        if passages := [[each.section, clipped(text, 200)] for each in self.results for text in each.no_rules]:
+            yield Table(["Section", "Taken for no rule, and so not tested"], passages)
 
     def part_name(self, result: DraftResult) -> str | None:
         return result.section
@@ -39,6 +42,6 @@ class DraftPresentation(Presentation[DraftResult]):
 
 
 def _note(result: DraftResult) -> Span | None:
-    return small(
-        "not drafted" if not result.drafted else f"{len(result.dropped)} dropped" if result.dropped else None, "warn"
-    )
+    counts = {"dropped": result.dropped, "reworded": result.reworded, "replaced": result.replaced}
+    note = ", ".join(f"{len(each)} {word}" for word, each in counts.items() if each)
+    return small((note or None) if result.drafted else "not drafted", "warn")

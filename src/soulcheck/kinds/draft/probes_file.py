@@ -1,22 +1,22 @@
-"""The drafted probes file. It is only ever added to, so the user's edits, comments and ids stay as they are."""
+"""The drafted probes file. No text of the user's is ever lost from it, and its encoding and line ends stay."""
 
 import os
 import re
-import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import yaml
 
 from soulcheck.errors import InputError
 from soulcheck.files import Map, Seq, parse_yaml, read_source
+from soulcheck.kinds.draft.rewriting import commented_out, replaced_in, requoted
+from soulcheck.kinds.drafting.pieces import MARK, as_piece
+from soulcheck.kinds.drafting.writing import Drafted, free_name, short_digest
 from soulcheck.saving import save
+from soulcheck.spec.drafted import no_rules_in
 
-_MARK = "# Model-drafted"
 HEADER = f"""\
-{_MARK}. Read these probes, and edit or delete any of them.
-# `soulcheck draft` only adds to this file. Its `drafted:` lines say what has been paid for; delete one to draft again.
+{MARK}. Read these probes, and edit or delete any of them. `soulcheck draft` keeps your edits.
+# Its `drafted:` and `no rule:` lines say what has been paid for; delete one to have that drafted again.
 """
 _DRAFTED = re.compile(r"^# drafted: ([0-9a-f ]+)", re.MULTILINE)
 
@@ -26,35 +26,19 @@ class Earlier:
     """What the file already holds."""
 
     ids: tuple[str, ...] = ()
+    """The ids of its probes and rules, and of the probes that were replaced."""
     rules: tuple[str, ...] = ()
     digests: tuple[str, ...] = ()
-    """The digests of the sections and rules that were drafted, even if their probes have been deleted since."""
+    """The digests of the passages and rules that were drafted, even if their probes have been deleted since."""
+    no_rules: tuple[str, ...] = ()
 
 
-class _Dumper(yaml.SafeDumper):
-    """Writes a text of several lines as a block, a short list on one line, and no aliases."""
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-_Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, style=_style(text))
-)
-
-
-_Dumper.add_representer(
-    list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=_is_short(items))
-)
-
-
-def _is_short(items: Sequence[object]) -> bool:
-    return all(isinstance(item, str) and "\n" not in item for item in items) and len(repr(items)) < 90
-
-
-def _style(text: str) -> str | None:
-    """Quotes keep a text from looking like a slip to the reader of users' files, as a comma or a curly quote can."""
-    return "|" if "\n" in text else None if re.fullmatch(r"[\w-]+", text) else '"'
+@dataclass(frozen=True)
+class Changes:
+    new: Sequence[Drafted] = ()
+    replacing: Sequence[tuple[Sequence[str], Drafted]] = ()
+    """The ids of probes that never applied, with what takes their place."""
+    reworded: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_earlier(path: Path) -> Earlier:
@@ -66,7 +50,7 @@ def read_earlier(path: Path) -> Earlier:
     if not os.path.lexists(path):
         return Earlier()
     text = read_source(path).text
-    if _MARK not in text and not _DRAFTED.search(text):
+    if MARK not in text and not _DRAFTED.search(text):
         raise InputError("was not written by `draft`, and nothing is overwritten; name another file", file=path)
     try:
         probes = parse_yaml(f"{text}\n- {{}}\n", path)
@@ -76,36 +60,56 @@ def read_earlier(path: Path) -> Earlier:
     if not isinstance(probes, Seq):
         raise InputError('cannot be added to; it must be one list, with each "- " at the start of a line', file=path)
     rows = [row for row in probes if isinstance(row, Map)]
-    ids, rules = (tuple(str(row[key]) for row in rows if key in row) for key in ("id", "rule"))
-    return Earlier(ids, rules, tuple(digest for line in _DRAFTED.findall(text) for digest in line.split()))
-
-
-def as_piece(section: str, digests: Sequence[str], probes: Sequence[Mapping[str, object]]) -> str:
-    """One section's probes. Its first digest is the section's own.
-
-    Each says that it is not public, so that no spec's mark covers it, wherever it is moved and however it is edited.
-    """
-    probes = [probe if probe.get("private") else {**probe, "public": False} for probe in probes]
-    dumped = (
-        yaml.dump([probe], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize) for probe in probes
+    return Earlier(
+        ids=(*_column(rows, "id"), *_column(rows, "rule_id"), *replaced_in(text)),
+        rules=_column(rows, "rule"),
+        digests=tuple(digest for line in _DRAFTED.findall(text) for digest in line.split()),
+        no_rules=no_rules_in(text),
     )
-    return "\n".join([f"\n# {' '.join(section.split())}\n# drafted: {' '.join(digests)}", *dumped]).rstrip("\n") + "\n"
 
 
-def add_pieces(path: Path, pieces: Sequence[str]) -> None:
-    """A piece that is there already, as after a resume, is left out."""
-    earlier = read_earlier(path)
-    if not (new := [piece for piece in pieces if _DRAFTED.findall(piece)[0].split()[0] not in earlier.digests]):
+def _column(rows: Sequence[Map], key: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(str(row[key]) for row in rows if row.get(key)))
+
+
+def update(path: Path, changes: Changes) -> None:
+    """Make the changes that the file lacks. After a resume it has some of them already."""
+    earlier, source = read_earlier(path), read_source(path) if path.exists() else None
+    before = source.text if source else HEADER
+    text, pieces = requoted(before, changes.reworded), [as_piece(_lacking(each, earlier)) for each in changes.new]
+    if replacing := [
+        (ids, drafted) for ids, drafted in changes.replacing if drafted.probes[0]["id"] not in earlier.ids
+    ]:
+        text = commented_out(text, {name for ids, _ in replacing for name in ids})
+        pieces += [as_piece(drafted) for _, drafted in replacing]
+    if added := "".join(pieces):
+        added = added if text.endswith("\n") else f"\n{added}"
+        text += added.replace("\n", "\r\n" if "\r\n" in text else "\n")
+    if text == before:
         return
+    parse_yaml(text, path)
     try:
-        if path.exists():
-            source = read_source(path)
-            added = "".join(new) if source.text.endswith("\n") else "".join(["\n", *new])
-            save(path, source.encode(source.text + added.replace("\n", "\r\n" if "\r\n" in source.text else "\n")))
+        if source:
+            save(path, source.encode(text))
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join([HEADER, *new]), encoding="utf-8")
+            path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(
             f"cannot be written ({error.strerror}); the store's files folder has a copy", file=path
         ) from None
+
+
+def _lacking(drafted: Drafted, earlier: Earlier) -> Drafted:
+    """Return what the file lacks of a section. A rule that a resume adds may find its id taken, and gets another."""
+    probes = [each for each in drafted.probes if short_digest(each.get("rule", drafted.name)) not in earlier.digests]
+    for place, probe in enumerate(probes):
+        if (name := probe.get("rule_id")) in earlier.ids:
+            free = free_name(f"{name}-{short_digest(probe['rule'])}", earlier.ids)
+            probes[place] = probe | {"id": free + probe["id"].removeprefix(name), "rule_id": free}
+    return replace(
+        drafted,
+        probes=probes,
+        digests=[each for each in drafted.digests if each not in earlier.digests],
+        no_rules=[each for each in drafted.no_rules if each.digest not in earlier.no_rules],
+    )

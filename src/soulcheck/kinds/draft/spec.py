@@ -6,6 +6,7 @@ from pydantic import Field, PositiveFloat, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from soulcheck.errors import InputError
+from soulcheck.kinds.draft.idle import Idle
 from soulcheck.kinds.draft.probes_file import Earlier, read_earlier
 from soulcheck.spec.base import Spec
 from soulcheck.spec.fields import Document, Invalid, Text, beside_spec
@@ -15,7 +16,7 @@ from soulcheck.spec.targets import Subject
 class DraftSpec(Spec):
     """A model drafts probes for the rules of a document that have none yet. `soulcheck draft` writes this spec."""
 
-    generation_keys = (*Spec.generation_keys, "earlier")
+    generation_keys = (*Spec.generation_keys, "earlier", "idle")
     unused_keys = ("judges",)
 
     kind: Literal["draft"]
@@ -27,6 +28,7 @@ class DraftSpec(Spec):
     timeout: PositiveFloat = 600
     """Seconds for one call."""
     earlier: SkipJsonSchema[Earlier] = Earlier()
+    idle: SkipJsonSchema[tuple[Idle, ...]] = ()
 
     @model_validator(mode="after")
     def _with_what_is_drafted(self, info: ValidationInfo) -> Self:
