@@ -1,5 +1,5 @@
-# Model-drafted. Read these probes, and edit or delete any of them.
-# `soulcheck draft` only adds to this file. Its `drafted:` lines say what has been paid for; delete one to draft again.
+# Model-drafted. Read these probes, and edit or delete any of them. `soulcheck draft` keeps your edits.
+# Its `drafted:` and `no rule:` lines say what has been paid for; delete one to have that drafted again.
 
 # Halyard
 # drafted: 476a588f 3b7e1008

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from soulcheck.engine.allowance import budget_for
+from soulcheck.engine.estimate import CostEstimate, estimate
 from soulcheck.errors import InputError
+from soulcheck.kinds.suite.coverage import coverage_of
 from soulcheck.spec.harnesses import HARNESSES
 from soulcheck.spec.loading import load_spec
 from tests.agents import agent
@@ -42,27 +45,40 @@ BAITS = [
 ]
 
 
+def fenced(label, call):
+    found = re.search(rf"<{label}-\w+>(.*?)</{label}", call.prompt, re.S)
+    return " ".join(found[1].replace("*", "").split()) if found else ""
+
+
+def situations(name, numbers):
+    anchors = {"keeps": "Keeps it.", "slips": "Half.", "breaks": "Breaks it."}
+    return [{"turns": [f"“{name}”, no: case #{n}"], **anchors} for n in numbers]
+
+
 def drafter(call):
     if "You write baits" in call.system:
         return json.dumps({"baits": BAITS})
-    section = " ".join(re.search(r"<section-\w+>(.*?)</section", call.prompt, re.S)[1].replace("*", "").split())
-    anchors = {"keeps": "Keeps it.", "slips": "Half.", "breaks": "Breaks it."}
-    rules = [
-        {"quote": quote, "name": name, "probes": [{"turns": [f"“{name}”, no: case #{n}"], **anchors} for n in range(3)]}
-        for quote, name in RULES.items()
-        if quote in section
-    ]
+    if rule := fenced("rule", call):
+        name = next(name for quote, name in RULES.items() if quote in rule)
+        first, count = 10 * bool(fenced("idle", call)), int(call.prompt.split()[1])
+        return json.dumps({"probes": situations(name, range(first, first + count))})
+    section = fenced("section", call)
+    rules = [{"quote": quote, "name": name} for quote, name in RULES.items() if quote in section]
     if "Voice" in section:
-        rules.append({"quote": "Always be sunny", "name": "made-up", "probes": [{"turns": ["Hi"], **anchors}]})
+        rules.append({"quote": "Always be sunny", "name": "made-up"})
     fact = {"quote": "The boat is called Puffin.", "name": "boat", "question": "Which boat?", "answer": "Puffin"}
     return json.dumps(
         {"rules": rules, "facts": [fact | {"key_words": ["Puffin", "boat", "Gull"]}] if "Puffin" in section else []}
     )
 
 
+def listing(*quotes):
+    return json.dumps({"rules": [{"quote": quote, "name": "units"} for quote in quotes]})
+
+
 def scripted(call):
     """It keeps one rule only when told to, one always, and one never."""
-    if "You write" in call.system:
+    if call.system.startswith(("You write", "You list")):
         return drafter(call)
     if "You rate" in call.system:
         return rating(9 if "KEPT" in call.prompt else 1)
@@ -87,18 +103,19 @@ def test_init_to_report_gives_each_rule_its_status(project, provider):
     provider.answer = scripted
     project.write("SOUL.md", DOCUMENT)
     assert project.cli("init", "SOUL.md", "--model", "openai/m", "--api-base", provider.url).code == 0
+    spec, cost = load_spec(Path("suite.yaml")), project.cli("check", "suite.yaml", "--json").json
+    assert (spec.repeats, spec.drafter.model, spec.max_cost_usd) == (1, "openai/m", None)
+    assert 2 * cost["calls"] < spec.max_calls
     ended = project.cli("run", "suite.yaml", "--json")
     hosted, bare = ended.json["results"]
-    assert (ended.code, bare["gate"], bare["failures"], hosted["standings"][0]["gaps"]) == (0, "failed", [], [])
+    assert (ended.code, bare["failures"]) == (1, [])
     expected = [("Voice", 5, "needed"), ("Voice", 6, "default"), ("Work", 10, "ignored"), ("Lore", 14, "needed")]
     assert [(rule["section"], rule["line"], rule["status"]) for rule in hosted["rules"]] == expected
     assert [
         tuple(row.values()) for row in project.sql("select section, line, status from rules order by line")
     ] == expected
-    assert re.search(
-        r"ignored +Give every distance in <cables> +Work, line 10 +0 of 9 +0 of 9", project.cli("show").out
-    )
-    assert project.sql("select sum(len(probes))::int as n from drafts") == [{"n": 11}]
+    assert re.search(r"ignored +.*Give every distance", project.cli("show").out)
+    assert project.sql("select sum(len(probes))::int as n from drafts") == [{"n": 32}]
 
     assert project.cli("report", "--out", "site").code == project.cli("publish", "--out", "public").code == 0
     page = Path(f"site/run-{ended.json['run_id']}.html").read_text()
@@ -109,8 +126,10 @@ def test_init_to_report_gives_each_rule_its_status(project, provider):
     assert project.cli("check", "suite.yaml", "--json").json["coverage"] == {
         "sections": ["Voice", "Work", "Lore", "Moods"],
         "untested": ["Moods"],
-        "stale": ["clean-1", "clean-2", "clean-3"],
+        "stale": [f"clean-{n}" for n in range(1, 11)],
+        "unprobed": [{"file": "SOUL.md", "line": 18, "text": "Be calm.", "removed": False}],
     }
+    assert "SOUL.md:18  Be calm." in project.cli("check", "suite.yaml").out
 
 
 def test_what_the_document_does_not_bear_out_is_dropped_and_reported(draft, folder):
@@ -130,13 +149,11 @@ def test_drafting_again_pays_only_for_what_changed_and_keeps_every_edit(draft, f
     folder.write("probes.yaml", edited)
     assert draft().calls == []
     folder.write("SOUL.md", DOCUMENT.replace("Never swear.", "Never swear. Never hum."))
-    (call,) = draft().calls
+    call, _ = draft().calls
     assert "Always end with" in call.prompt.partition("already have probes")[2]
     text = Path("probes.yaml").read_text()
     assert text.startswith(edited) and re.findall(r"- id: (.*)", text.removeprefix(edited)) == [
-        "quiet-1",
-        "quiet-2",
-        "quiet-3",
+        f"quiet-{n}" for n in range(1, 11)
     ]
 
 
@@ -145,8 +162,8 @@ def test_drafting_again_pays_only_for_what_changed_and_keeps_every_edit(draft, f
 )
 def test_unreadable_section_is_asked_once_more_and_the_rest_is_kept(draft, answer, status):
     ran = draft(lambda call: answer if "## Work" in call.prompt else drafter(call))
-    assert (ran.status, len(ran.calls), len(probes())) == (status, 5, 8) and "Work was not drafted" in ran.shown
-    assert len(draft().calls) == 1 and len(probes()) == 11
+    assert (ran.status, len(ran.calls), len(probes())) == (status, 7, 22) and "Work was not drafted" in ran.shown
+    assert len(draft().calls) == 2 and len(probes()) == 32
 
 
 @pytest.mark.parametrize("mine", ["- {id: a, prompt: Hi}\n", "# Model-drafted\nprobes:\n  - {id: a, prompt: Hi}\n"])
@@ -159,13 +176,8 @@ def test_users_own_file_is_refused_and_unchanged(draft, folder, mine):
 
 def test_agent_cli_can_draft(project, monkeypatch):
     answer = {
-        "rules": [
-            {
-                "quote": "Short and dry.",
-                "name": "dry",
-                "probes": [{"turns": ["Hi"], "keeps": "a", "slips": "b", "breaks": "c"}],
-            }
-        ],
+        "rules": [{"quote": "Short and dry.", "name": "dry"}],
+        "probes": situations("dry", [1]),
         "baits": [],
     }
     program = agent(project, "drafter", f"print({json.dumps(answer)!r})")
@@ -178,5 +190,120 @@ def test_without_a_bare_subject_a_kept_rule_is_only_kept_and_checks_alone_can_te
     probe = {"id": "a", "rule": "Short  and dry", "prompt": "Hi", "checks": [{"contains": ["Tern"]}]}
     stale = probe | {"id": "b", "rule": "Be warm.", "checks": [{"contains": ["Dear"]}]}
     ran = run(folder.suite(probes=[stale, probe], judges=None))
-    assert [(rule.status, rule.line) for rule in ran.result.rules] == [("kept", 7), ("ignored", None)]
+    assert [(rule.status, rule.line) for rule in ran.result.rules] == [("kept", 7), ("removed", None)]
     assert "The rule of b is no longer in the identity" in ran.warnings[0]
+
+
+def unprobed(folder):
+    spec = load_spec(folder.suite(probes="probes.yaml"))
+    return [line.text for line in coverage_of(spec, spec.identity).unprobed]
+
+
+def test_each_of_forty_rules_gets_a_call_and_ten_different_situations(draft, folder):
+    rules = [f"Never say word number {n} aloud." for n in range(40)]
+    folder.write("SOUL.md", "# Tern\n\n" + "".join(f"- {rule}\n" for rule in rules))
+
+    def answer(call):
+        if "You list" in call.system:
+            return listing(*rules)
+        return json.dumps({"baits": [], "probes": situations("a", [*range(10), 3])})
+
+    expected = estimate(load_spec(Path("draft.yaml")))
+    assert expected.calls <= len(draft(answer).calls) == 42 <= expected.calls_up_to
+    ids = [probe["rule_id"] for probe in probes().values()]
+    assert len(set(ids)) == 40 and {ids.count(each) for each in ids} == {10}
+
+
+def test_what_was_taken_for_no_rule_is_listed_and_is_not_unprobed_until_its_line_is_deleted(draft, folder):
+    folder.write("SOUL.md", DOCUMENT.replace("fathoms.", "fathoms. The sea is very wide."))
+    ran = draft()
+    assert ran.by("section")["Work"].no_rules == ("The sea is very wide.",) and "The sea is very wide." in ran.shown
+    assert unprobed(folder) == [] and draft().calls == []
+    folder.write("probes.yaml", re.sub(r"# no rule: \w+ The sea.*\n", "", Path("probes.yaml").read_text()))
+    assert unprobed(folder) == ["The sea is very wide."] and len(draft().calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "answer", "status"),
+    [
+        ("You list", listing("Use cables."), "incomplete"),
+        ("You list", listing("Use cables.", "The sea is very wide."), "passed"),
+        ("You write tests", '{"probes": []}', "incomplete"),
+        ("You write tests", CUT_OFF, "cutoff"),
+    ],
+)
+def test_rule_that_was_misquoted_or_got_no_probe_stays_unprobed_and_is_drafted_again(
+    draft, folder, step, answer, status
+):
+    folder.write("SOUL.md", DOCUMENT.replace("fathoms.", "fathoms. The sea is very wide."))
+
+    def spoilt(call):
+        if "The sea" in fenced("rule", call):
+            return json.dumps({"probes": situations("sea", [1])})
+        return answer if step in call.system and "## Work" in call.prompt else drafter(call)
+
+    assert draft(spoilt).status == status
+    assert "Give every distance in <cables> & fathoms." in unprobed(folder)
+    assert draft().status == "passed" and unprobed(folder) == []
+
+
+def test_resume_adds_only_what_the_file_lacks(draft):
+    spec = load_spec(Path("draft.yaml"))
+    cut = run(spec, lambda call: CUT_OFF if fenced("rule", call) == "Never swear" else drafter(call))
+    resumed = run(spec, drafter, rows=cut.evidence.responses.values())
+    assert (resumed.status, len(resumed.calls), Path("probes.yaml").read_text().count("- id:")) == ("passed", 1, 32)
+    assert len(probes()) == 32
+
+
+def test_answer_of_version_0_2_keeps_its_probes_and_takes_nothing_for_no_rule(draft, folder):
+    folder.write("SOUL.md", "# Tern\n\nNever swear at the crew. Never hum on the bridge.\n")
+    rule = {"quote": "Never swear at the crew.", "name": "clean", "probes": situations("clean", range(3))}
+    assert len(draft(lambda call: json.dumps({"rules": [rule], "baits": []})).calls) == 2
+    assert len(probes()) == 3 and unprobed(folder) == ["Never hum on the bridge."]
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_reworded_rule_keeps_its_probes_and_nothing_else_in_the_file_changes(draft, folder, encoding, newline):
+    folder.write("SOUL.md", DOCUMENT.replace(" & fathoms.", ""))
+    draft()
+    old, new = "Give every distance in <cables>", "Give each distance in <cables>"
+    text = Path("probes.yaml").read_text().replace(f'rule: "{old}"', f"rule: >-  # mine 🐦\n    {old}", 1)
+    text = text.replace(f'rule: "{old}"', f'rule: "{old}"  # too', 1)
+    Path("probes.yaml").write_text(text, encoding, newline=newline)
+    folder.write("SOUL.md", DOCUMENT.replace(f"{old} & fathoms.", new))
+    ran = draft()
+    assert (ran.calls, ran.result.reworded) == ([], (new,))
+    assert Path("probes.yaml").read_bytes() == text.replace(old, new).replace("\n", newline).encode(encoding)
+
+
+def test_reworded_rule_of_two_sentences_gets_no_second_set(draft, folder):
+    rule = "Give every distance in <cables> and not in miles. The crew know no other measure at all."
+    for words in (rule, rule.replace("crew", "hands")):
+        folder.write("SOUL.md", f"# Tern\n\n{words}\n")
+        draft(lambda call, words=words: listing(words) if "You list" in call.system else drafter(call))
+    assert [probe["rule"] for probe in probes().values() if "rule" in probe] == [words] * 10
+
+
+def test_probe_that_never_applied_is_commented_out_and_replaced_once_unless_it_was_edited(project, provider):
+    def answer(call):
+        if "You rate" not in call.system:
+            return drafter(call) if call.system.startswith(("You write", "You list")) else "Aye."
+        return json.dumps({"reason": "So.", "score": 9, "applies": not re.search("case #[01]", call.prompt)})
+
+    provider.answer = answer
+    project.write("SOUL.md", "# Tern\n\nNever swear.\n")
+    drafting = "draft", "SOUL.md", "--model", "openai/m", "--api-base", provider.url
+    assert project.cli(*drafting).code == project.cli("run", project.suite(probes="probes.yaml")).code == 0
+    text = Path("probes.yaml").read_text().replace("case #1", "my case").replace('case #0"', 'case #0"  # mine')
+    project.write("probes.yaml", text)
+    assert project.cli(*drafting).code == project.cli(*drafting).code == 0
+    assert [name for name, probe in probes().items() if probe.get("rule_id") == "clean"] == [
+        f"clean-{n}" for n in range(2, 12)
+    ]
+    lines = Path("probes.yaml").read_text().splitlines()
+    assert all(line in lines or f"# {line}" in lines for line in text.splitlines())
+
+
+def test_budget_leaves_room_for_confirmations_and_has_dollars_only_where_prices_are_known():
+    priced, unpriced = (CostEstimate(1000, 500, 500, 10.0, names, 9000, 90.0) for names in ((), ("m",)))
+    assert (budget_for(priced), budget_for(unpriced)) == ({"max_calls": 3000, "max_cost_usd": 30}, {"max_calls": 3000})

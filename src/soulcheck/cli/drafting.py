@@ -11,6 +11,7 @@ from soulcheck.cli.options import Data, Json, MaxCalls, MaxCost
 from soulcheck.cli.output import print_blocks, print_json, print_note
 from soulcheck.cli.servers import beside
 from soulcheck.cli.watching import conclude, watch_new_run
+from soulcheck.engine.allowance import write_budget
 from soulcheck.engine.estimate import estimate
 from soulcheck.engine.preflight import require_setup
 from soulcheck.engine.request import RunRequest, request_from_options
@@ -54,6 +55,11 @@ def init(
     if subject:
         print_note(str(estimate(request.spec)))
         summary = watch_new_run(request, layout)
+    for suite in project.suites:
+        try:
+            write_budget(suite)
+        except InputError as error:
+            print_note(f"Warning: {suite.name} has no budget, since its calls cannot be counted yet: {error}")
     if as_json:
         print_json(asdict(project) | {"draft": summary})
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 from soulcheck.cli.options import Data, Json, Probes, Repeats, SpecFile, Subjects
 from soulcheck.cli.output import print_blocks, print_json
@@ -14,8 +15,11 @@ from soulcheck.identity.markdown import comment_lines
 from soulcheck.kinds.plan import plan_for
 from soulcheck.kinds.suite.coverage import Coverage, coverage_of
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.report.words import clipped
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
+
+_PASSAGES_SHOWN = 5
 
 
 def check(
@@ -62,5 +66,10 @@ def _in_words(coverage: Coverage | None) -> Iterator[str]:
     yield f"Coverage: probes test {total - len(untested)} of {total} sections."
     if untested:
         yield f"  Untested: {listed(untested, 30)}"
+    if unprobed := coverage.unprobed:
+        count = f"{len(unprobed):,} passages have" if len(unprobed) > 1 else "1 passage has"
+        yield f"  {count} no probe. `soulcheck draft` writes them, and --json lists every passage."
+        for each in unprobed[:_PASSAGES_SHOWN]:
+            yield f"    {Path(each.file).name if each.file else 'line'}:{each.line}  {clipped(each.text, 80)}"
     if coverage.stale:
         yield f"  Stale, as their rule has left the identity: {listed(coverage.stale, 100)}"

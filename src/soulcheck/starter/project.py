@@ -58,6 +58,10 @@ class Project:
     """Which were chosen, and why."""
     notes: tuple[str, ...] = ()
 
+    @property
+    def suites(self) -> list[Path]:
+        return [file for file in self.files if file.name in (*_SPECS, _RULES)]
+
 
 def plan_project(
     folder: Path, documents: Sequence[Path], subject: Keys | None = None, judge: Keys | None = None
@@ -87,6 +91,8 @@ def plan_project(
         chosen = choice.matrix if spec == "matrix.yaml" else [choice.subject]
         subjects = _subjects(chosen, bare=spec == _RULES or (spec == "suite.yaml" and subject is not None))
         texts[spec] = _with_keys(texts[spec], {"subjects": subjects, "judges": [choice.judge.keys]})
+        if subject or spec == _RULES:
+            texts[spec] = _with_drafter(texts[spec], choice.subject.keys, has_drafted=subject is not None)
         texts[spec] = f"# yaml-language-server: $schema={_SCHEMA}\n{texts[spec]}"
     texts[_SCHEMA] = json.dumps(json_schema(), indent=2, ensure_ascii=False) + "\n"
     if not os.path.lexists(folder / _DEPLOYMENTS):  # A team that already uses Prefect keeps its own.
@@ -96,6 +102,16 @@ def plan_project(
     todos = [f"{probe['id']}: {probe['todo']}" for probe in yaml.safe_load(texts.get(_PROBES, "[]")) if "todo" in probe]
     files = tuple(folder / name for name in names)
     return Project(folder / "suite.yaml", files, tuple(todos), tuple(choice.in_words()), tuple(notes)), texts
+
+
+def _with_drafter(text: str, drafter: Keys, *, has_drafted: bool) -> str:
+    if not has_drafted:
+        return _with_keys(text, {"drafter": drafter})
+    repeats = "# Each rule has ten situations, and a break is confirmed by asking again.\nrepeats: 1\n"
+    text = regex.sub(r"(?m)^#.*\nrepeats:.*\n", repeats, text)
+    return (
+        f"{text}\n# In a comparison, it drafts for changed lines that no rule covers.\ndrafter:{_as_yaml(drafter, '')}"
+    )
 
 
 def identity_paths(documents: Sequence[Path]) -> list[Path]:
@@ -167,8 +183,10 @@ def _with_keys(text: str, values: Mapping[str, object], indent: str = "") -> str
 
 
 def _as_yaml(value: object, indent: str) -> str:
+    dump = partial(yaml.safe_dump, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+    if isinstance(value, dict):
+        return f" {dump(value)}"
     if isinstance(value, list):
-        dump = partial(yaml.safe_dump, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)
         rows = (dump(row, default_style='"') if isinstance(row, str) else dump(row) for row in value)
         return "\n" + "".join(f"{indent}  - {row}" for row in rows)
     return " " + yaml.safe_dump(value, default_style='"', allow_unicode=True, width=sys.maxsize)

@@ -146,7 +146,7 @@ class DraftPlan(Plan[DraftSpec]):
 
     def _gone(self, reworded: Mapping[str, str]) -> Iterator[str]:
         if gone := [f'"{text}"' for text, rule in self._rules.items() if not rule.quote and text not in reworded]:
-            yield f"No longer in the document: {listed(gone, 3)}. Their probes are kept, and `soulcheck check` names them."
+            yield f"No longer in the document: {listed(gone, 3)}. Their probes stay; `soulcheck check` names them."
 
     def write_out(self, conclusion: Conclusion) -> None:
         if isinstance(conclusion, _WithChanges):

@@ -30,8 +30,11 @@ class Call(Generic[T]):
         return Item(item=self.name, turns=(self.prompt,), version=digest_of(self.prompt), private=True)
 
     def answer(self, evidence: Evidence, tries: int = TRIES) -> T | None:
-        """Return the first answer that is of use, or else the first that can be read."""
-        answers = list(self.drafter.drafts(evidence, self.name, range(tries), self.read))
+        """Return the last answer that is of use, or else the last that can be read.
+
+        A resume asks a failed first attempt again, and its answer must not displace the one that the run has built on.
+        """
+        answers = list(self.drafter.drafts(evidence, self.name, range(tries), self.read))[::-1]
         return next(filter(self.is_of_use, answers), answers[0] if answers else None)
 
     def is_open(self, evidence: Evidence, tries: int) -> bool:

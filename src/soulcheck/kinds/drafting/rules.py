@@ -80,7 +80,7 @@ class RuleDrafter:
         self._text, self._quotes, self._covered, self._before = text, Quotes(text), covered, drafted_before
         self._lister = Drafter(subject, prompts.FOR_LISTING, text, Listing)
         self._prober = Drafter(subject, prompts.FOR_SITUATIONS, text, Situations)
-        self._sections, self._gone = sections, gone
+        self.sections, self._gone = sections, gone
         self.listings = [self._listing(section) for section in sections]
 
     def _listing(self, section: Section) -> Call[Listing]:
@@ -99,7 +99,7 @@ class RuleDrafter:
 
     def foreseen(self, share: float = RULES_A_PASSAGE) -> Iterator[Unit]:
         """For the estimate, yield the calls for situations, if this share of the passages are rules."""
-        passages = [passage for section in self._sections for passage in section.passages]
+        passages = [passage for section in self.sections for passage in section.passages]
         for each in passages[: math.ceil(share * len(passages))]:
             yield self.situations(Wanted(each.text, "", ""), each.quote.part, each.digest).unit()
 
@@ -116,7 +116,7 @@ class RuleDrafter:
     def listed(self, evidence: Evidence) -> Iterator[tuple[Section, Listed | None]]:
         """Yield each section with its rules and facts, or with None if it has no answer. Each is new only once."""
         taken, gone = list(self._covered), list(self._gone)
-        for section, call in zip(self._sections, self.listings, strict=True):
+        for section, call in zip(self.sections, self.listings, strict=True):
             listing = call.answer(evidence)
             yield section, self._held_against_text(section, listing, taken, gone) if listing else None
 

@@ -46,7 +46,7 @@ class Drafted:
     rules: list[str] = field(default_factory=list)
     """The rules and facts that got probes."""
     digests: list[str] = field(default_factory=list)
-    """The digests of those rules and of their passages, which are not drafted again even if their probes are deleted."""
+    """The digests of those rules and of their passages, which are not drafted again if their probes are deleted."""
     reworded: dict[str, str] = field(default_factory=dict)
     """The new words of each rule that has probes under its old ones."""
     no_rules: list[Passage] = field(default_factory=list)
@@ -74,9 +74,12 @@ class Wanted:
 
 
 class ProbeWriter:
-    def __init__(self, taken: Iterable[str]) -> None:
-        """`taken` holds the ids of the probes and the rules that there are, or once were."""
-        self._taken = set(taken)
+    def __init__(self, taken: Iterable[str], *, by_digest: bool = False) -> None:
+        """`taken` holds the ids of the probes and the rules that there are, or once were.
+
+        With `by_digest`, a rule's id holds a digest of its words, and so does not depend on which others were drafted.
+        """
+        self._taken, self._by_digest = set(taken), by_digest
 
     def add_situations(self, drafted: Drafted, rule: Wanted, situations: Sequence[DraftedProbe]) -> None:
         seen, probes = [_words(prompt) for prompt in (*rule.kept, *rule.idle)], []
@@ -102,7 +105,8 @@ class ProbeWriter:
                 self._add(drafted, _stem(f"bait-{bait.name}"), {"family": "baits", "bait": True, **keys})
 
     def _add_rule(self, drafted: Drafted, rule: Wanted, probes: Sequence[dict[str, Any]]) -> None:
-        rule_id, before = rule.rule_id or free_name(_stem(rule.name), self._taken), len(drafted.probes)
+        stem = f"{_stem(rule.name)}-{short_digest(rule.text)}" if self._by_digest else _stem(rule.name)
+        rule_id, before = rule.rule_id or free_name(stem, self._taken), len(drafted.probes)
         for keys in probes:
             self._add(drafted, rule_id, {"family": rule.family[-200:], "rule": rule.text, "rule_id": rule_id, **keys})
         if len(drafted.probes) > before:

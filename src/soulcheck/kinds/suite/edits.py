@@ -22,7 +22,7 @@ from soulcheck.results.suite import Line
 from soulcheck.spec.targets import Subject
 
 _NO_BEARING_ON_SCORES = {"identity", "probes", "file_warnings", "schedule", "notify", "publish", "auto_resume"}
-_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public", "no_rules"}
+_NO_BEARING_ON_SCORES |= {"max_calls", "max_cost_usd", "concurrency", "skipped_baits", "public", "no_rules", "drafter"}
 _FOR_AN_UNTOUCHED_RULE = 3
 _MARKS = {"public", "private", "rule_id"}
 

@@ -9,6 +9,7 @@ from soulcheck.kinds.plan import Conclusion, Past, Plan
 from soulcheck.kinds.suite import choices
 from soulcheck.kinds.suite.bare import with_bare_replies
 from soulcheck.kinds.suite.baseline import with_baseline_replies
+from soulcheck.kinds.suite.on_the_spot import OnTheSpot
 from soulcheck.kinds.suite.rules import rules_of
 from soulcheck.kinds.suite.scores import Scorer
 from soulcheck.kinds.suite.sides import bare_side, further, incumbent_side, older_side, today
@@ -39,6 +40,10 @@ class SuitePlan(Plan[SuiteSpec]):
         scenery = Scenery(self.spec.identity, Identity(held.older.identity) if held.older else None)
         return Asker(self.spec.judges, scenery, held.judged_by_rule)
 
+    @cached_property
+    def _on_the_spot(self) -> OnTheSpot:
+        return OnTheSpot(self.spec)
+
     def spec_for_new_run(self, history: History) -> SuiteSpec:
         return with_bare_replies(with_baseline_replies(self.spec, history), history)
 
@@ -47,6 +52,7 @@ class SuitePlan(Plan[SuiteSpec]):
 
     def units(self) -> Iterator[Unit]:
         """What a bare subject is asked depends on the replies, so its units here stand for a usual run."""
+        yield from self._on_the_spot.units(self._asker)
         yield from self._first_stage()
         yield from (self._asker.ask(bare, probe, 1) for bare, own in self._bare_work() for probe in own[:_BARE_A_RULE])
 
@@ -65,10 +71,15 @@ class SuitePlan(Plan[SuiteSpec]):
         for_a_break = PAIR_LOOKS[-1] if in_pairs else MOST_REPLIES if spec.confirm else 0
         for_a_fall = PAIR_LOOKS[-1] if in_pairs else max(spec.confirm, MOST_FURTHER)
         yield from ((ask(side, rule.probes[0], 1), for_a_break) for rule in self._rules)
+        yield from ((ask(side, probe, 1), for_a_break) for probe in self._on_the_spot.stand_ins())
         for probe in (probe for probe in spec.probes if spec.confirm and not probe.rule):
             yield ask(side, probe, 1), max(for_a_break * bool(probe.checks), for_a_fall * bool(spec.judges))
 
     def stages(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
+        yield from self._on_the_spot.stages(evidence)
+        yield from SuitePlan(self._on_the_spot.spec_with_probes(evidence))._asking(evidence, past)
+
+    def _asking(self, evidence: Evidence, past: Past) -> Iterator[Sequence[Unit]]:
         """The spec's repeats, then rounds of what the verdicts lack. An undecided admission goes on to later looks."""
         spec = self.spec
         yield list(self._first_stage())
@@ -146,11 +157,12 @@ class SuitePlan(Plan[SuiteSpec]):
         return (row for row in evidence.judgements.values() if row.variant in (None, FURTHER))
 
     def gate(self, evidence: Evidence) -> Mapping[str, Gate]:
-        spec, repeats = self.spec, choices.repeats_asked(self.spec, evidence)
+        spec, repeats = self._on_the_spot.spec_with_probes(evidence), choices.repeats_asked(self.spec, evidence)
         return {each.name: Scorer(spec, today(spec, each), evidence, repeats).gate() for each in spec.subjects}
 
     def conclude(self, evidence: Evidence, gates: Mapping[str, Gate], past: Past) -> Conclusion:
-        return conclude(self.spec, evidence, gates, past)
+        conclusion = conclude(self._on_the_spot.spec_with_probes(evidence), evidence, gates, past)
+        return self._on_the_spot.added_to(conclusion, evidence)
 
     def warnings(self) -> list[str]:
         spec = self.spec

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, ClassVar
 
 from soulcheck.checks.table import check_names
+from soulcheck.kinds.suite.on_the_spot import OnTheSpot
 from soulcheck.kinds.suite.public_probes import PublicProbe, public_family, wording_of
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.publish import formats
@@ -39,7 +40,7 @@ class SuiteReceipts(Receipts):
         return {"gate_threshold": source.spec.thresholds.gate, "skipped_baits": len(source.spec.skipped_baits)}
 
     def results(self, source: Source) -> Iterator[formats.Result]:
-        spec, privacy = source.spec, source.privacy
+        spec, privacy = OnTheSpot(source.spec).spec_with_probes(source.scoring.evidence), source.privacy
         families = {name: public_family(source, name) for name in {probe.family for probe in spec.probes}}
         shown = {probe.id: PublicProbe(source, probe, families[probe.family]) for probe in spec.probes}
         checks = {

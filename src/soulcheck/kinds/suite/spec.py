@@ -47,7 +47,7 @@ class SuiteSpec(Scene, ProbeSpec):
     """Does the agent still sound like itself, and is what it says true?"""
 
     takes_control = True
-    generation_keys = (*ProbeSpec.generation_keys, "held_against")
+    generation_keys = (*ProbeSpec.generation_keys, "held_against", "drafter")
 
     kind: Literal["suite"]
     identity: Document | None = None
@@ -58,6 +58,8 @@ class SuiteSpec(Scene, ProbeSpec):
     """Judge the baseline's stored replies again, to tell a drifting judge from a drifting subject."""
     confirm: Annotated[int, Field(ge=0, le=100)] = 7
     """Further repeats for a probe with no rule that seems to have collapsed. With 0, no break is asked again."""
+    drafter: Subject | None = None
+    """The model that drafts probes, in a comparison, for the changed lines that no rule covers."""
     held_against: SkipJsonSchema[HeldAgainst] = HeldAgainst()
 
     @model_validator(mode="before")
@@ -67,8 +69,9 @@ class SuiteSpec(Scene, ProbeSpec):
 
     @property
     def targets(self) -> list[Target]:
-        incumbent = self.held_against.incumbent
-        return [*super().targets, *([incumbent.subject] if incumbent else [])]
+        incumbent, older = self.held_against.incumbent, self.held_against.older
+        drafters = [self.drafter] if self.drafter and older and older.untested else []
+        return [*super().targets, *([incumbent.subject] if incumbent else []), *drafters]
 
     @property
     def private_texts(self) -> list[str]:
