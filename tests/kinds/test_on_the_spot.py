@@ -83,6 +83,7 @@ def test_drafter_is_a_target_and_is_counted_only_when_it_is_needed(folder):
     assert estimate(needed).calls - estimate(comparison(folder, drafter=None)).calls == 4 + 2 * 10 * 2
 
 
+@pytest.mark.system
 def test_comparison_with_a_drafter_is_shown_rescored_and_published(project, provider):
     provider.answer = answer
     suite = project.suite(

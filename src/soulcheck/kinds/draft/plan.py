@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from soulcheck.errors import listed
-from soulcheck.identity.quotes import Quote
 from soulcheck.kinds.draft.idle import Idle, idle_in
 from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.spec import DraftSpec
@@ -17,10 +16,10 @@ from soulcheck.kinds.drafting.answers import BaitsDraft, Situations, read_baits
 from soulcheck.kinds.drafting.calls import Call, asked_until_answered, failed_drafts
 from soulcheck.kinds.drafting.drafter import Drafter, failed_drafts
 from soulcheck.kinds.drafting.pieces import as_piece
-from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, write_situations
+from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, outgrows, write_situations
 from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, short_digest
 from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
-from soulcheck.probing.passages import Passage, passages_of
+from soulcheck.probing.passages import passages_of
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.records import Gate, Item
@@ -53,7 +52,7 @@ class DraftPlan(Plan[DraftSpec]):
         spec, rules = self.spec, self._rules.values()
         text, known = spec.identity.text, {*spec.earlier.digests, *spec.earlier.no_rules}
         covered = [rule.quote for rule in rules if rule.quote]
-        new = [each for each in passages_of(text) if each.digest not in known and _outgrows(each, covered, text)]
+        new = [each for each in passages_of(text) if each.digest not in known and outgrows(each, covered, text)]
         sections = [Section(part.name, part, list(own)) for part, own in groupby(new, lambda each: each.quote.part)]
         gone = [rule.text for rule in rules if rule.is_reworded or not rule.quote]
         return RuleDrafter(spec.subjects[0], text, sections, covered, spec.earlier.digests, gone)
@@ -151,10 +150,3 @@ class DraftPlan(Plan[DraftSpec]):
     def write_out(self, conclusion: Conclusion) -> None:
         if isinstance(conclusion, _WithChanges):
             update(Path(self.spec.out), conclusion.changes)
-
-
-def _outgrows(passage: Passage, quotes: Sequence[Quote], text: str) -> bool:
-    """Tell whether the passage has a letter outside these quotations, and so may hold another rule."""
-    own = [quote for quote in quotes if passage.is_touched_by([quote])]
-    letters = (place for place in range(passage.quote.start, passage.quote.end) if text[place].isalnum())
-    return any(not any(quote.start <= place < quote.end for quote in own) for place in letters)

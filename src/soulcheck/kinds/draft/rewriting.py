@@ -70,7 +70,7 @@ _CLOSING = yaml.BlockEndToken, yaml.FlowMappingEndToken, yaml.FlowSequenceEndTok
 def requoted(text: str, reworded: Mapping[str, str]) -> str:
     """Return the text with each rule's new words, in `rule` and in the line of a drafted rubric that repeats it."""
     for entry in reversed(list(entries_in(text)) if reworded else []):
-        if (old := entry.get("rule")) in reworded:
+        if (old := entry.get("rule") or "") in reworded:
             leads = [(entry.values[key], lead) for key, lead in (("rule", ""), ("rubric", RULE_LEAD)) if entry.get(key)]
             for token, lead in sorted(leads, key=lambda each: -each[0].start_mark.index):
                 text = _with_words(text, token, lead + old, lead + reworded[old])
