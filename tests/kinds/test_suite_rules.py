@@ -76,6 +76,10 @@ def test_rule_that_half_the_situations_break_is_ignored(suite):
     assert len(ran.calls_to("subject")) == 30 + 5
 
 
+def test_headline_counts_the_passages_that_have_no_probe(suite):
+    assert "3 rules: 3 kept; 1 passage untested, with no probe" in run(suite()).shown
+
+
 def test_break_that_does_not_repeat_is_shown_and_passes(suite):
     ran = run(suite(), breaking("clean-2.", when=lambda call: call.slot.repeat == 1), judge)
     rule = rule_of(ran)

@@ -234,6 +234,8 @@ class SuiteResult(Result):
     control: bool = False
     """Whether the subject is a bare one, which fails nothing."""
     rules: tuple[RuleResult, ...] = ()
+    unprobed: int = 0
+    """In a whole run of a suite with rules, the number of passages that no probe tests."""
     known_checks: tuple[str, ...] = ()
     """The broken checks that the baseline or the older side broke too, each as "PROBE: CHECK"."""
     untested_edits: tuple[Line, ...] = ()

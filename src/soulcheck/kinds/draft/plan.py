@@ -13,7 +13,7 @@ from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.spec import DraftSpec
 from soulcheck.kinds.drafting import prompts
 from soulcheck.kinds.drafting.answers import BaitsDraft, Situations, read_baits
-from soulcheck.kinds.drafting.calls import Call, asked_until_answered, failed_drafts
+from soulcheck.kinds.drafting.calls import Call, asked_until_answered
 from soulcheck.kinds.drafting.drafter import Drafter, failed_drafts
 from soulcheck.kinds.drafting.pieces import as_piece
 from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, outgrows, write_situations

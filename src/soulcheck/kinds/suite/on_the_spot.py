@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from soulcheck.kinds.drafting.calls import asked_until_answered
+from soulcheck.kinds.drafting.drafter import failed_drafts
 from soulcheck.kinds.drafting.pieces import MARK, as_piece
 from soulcheck.kinds.drafting.prompts import SITUATIONS
 from soulcheck.kinds.drafting.rules import RuleDrafter, Section
@@ -68,6 +69,7 @@ class OnTheSpot:
             items=[*conclusion.items, *(probe.as_item() for probe in probes)],
             files={**conclusion.files, **({"probes.yaml": text.encode()} if probes else {})},
             warnings=[*conclusion.warnings, *dict.fromkeys(warning for each in drafted for warning in _warnings(each))],
+            excused=[*conclusion.excused, *(row.slot for row in failed_drafts(evidence))],
             resume_helps=conclusion.resume_helps or any(each.resume_helps for each in drafted),
         )
 

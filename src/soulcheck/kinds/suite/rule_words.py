@@ -46,7 +46,8 @@ def statuses(result: SuiteResult) -> str:
             changes = Counter(rule.change for rule in own if rule.change not in (None, "same"))
             changed = ", ".join(f"{count} {change}" for change, count in changes.items())
             parts.append(f"{len(own)} {status}" + (f" ({changed})" if changed else ""))
-    return f"{counted(len(result.rules), 'rule')}: {', '.join(parts)}"
+    unprobed = f"; {counted(result.unprobed, 'passage')} untested, with no probe" if result.unprobed else ""
+    return f"{counted(len(result.rules), 'rule')}: {', '.join(parts)}{unprobed}"
 
 
 def place_of(passage: RuleResult | Line) -> str | None:

@@ -7,6 +7,7 @@ from soulcheck import causes
 from soulcheck.kinds.plan import Conclusion, Past
 from soulcheck.kinds.suite.admission import with_admission
 from soulcheck.kinds.suite.choices import repeats_asked
+from soulcheck.kinds.suite.coverage import coverage_of
 from soulcheck.kinds.suite.drift import Held, with_comparisons, with_regressions
 from soulcheck.kinds.suite.ranks import with_standings
 from soulcheck.kinds.suite.scores import with_gap
@@ -40,12 +41,18 @@ def conclude(spec: SuiteSpec, evidence: Evidence, gates: Mapping[str, Gate], pas
         results[result.subject] = result
         warnings += suspected
     final = [_with_all_that_is_open(spec, result) for result in results.values()]
-    final = [replace(result, status=status_of([result])) for result in final]
+    unprobed = _unprobed(spec)
+    final = [replace(result, status=status_of([result]), unprobed=unprobed) for result in final]
     resume_helps = any(result.cause not in (None, *_NO_RESUME_HELPS) for result in final)
     # A retired model refuses its calls, and the baseline's stored scores then stand in.
     variants = (side.variant, further(side).variant) if (side := incumbent_side(spec)) else ()
     refused = [row.slot for row in evidence.calls if row.variant in variants and row.status not in ("ok", "cutoff")]
     return Conclusion(final, warnings=warnings, excused=refused, resume_helps=resume_helps)
+
+
+def _unprobed(spec: SuiteSpec) -> int:
+    is_whole = not (spec.held_against.is_filtered or spec.held_against.older)
+    return len(coverage_of(spec, spec.identity).unprobed) if spec.identity and spec.has_rules and is_whole else 0
 
 
 def _admitted(spec: SuiteSpec, held: Held, evidence: Evidence) -> tuple[SuiteResult, list[str]]:
