@@ -1,5 +1,6 @@
 """An edit of the identity, held to the rules that its probes quote."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -87,8 +88,8 @@ def test_line_that_no_probe_ever_covered_is_untested(folder, repository, written
 
 
 def test_passage_that_was_no_rule_is_deleted_freely(folder, repository):
-    spec = folder.suite(probes=PROBES, no_rules=[passages_of(IDENTITY)[-1].digest])
-    repository.commit({"suite.yaml": spec.read_text()})
+    drafted = f"# no rule: {passages_of(IDENTITY)[-1].digest}\n{json.dumps(PROBES)}\n"
+    repository.commit({"probes.yaml": drafted, "suite.yaml": folder.suite(probes="probes.yaml").read_text()})
     assert edited(folder, IDENTITY.replace(UNPROBED, "")).status == "passed"
 
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from soulcheck.engine.estimate import estimate
-from soulcheck.kinds.suite import bare
+from soulcheck.kinds.suite import bare, rule_words
 from soulcheck.kinds.suite.held_against import Incumbent
 from soulcheck.spec.loading import load_spec
 from soulcheck.store.history import History
@@ -77,7 +77,7 @@ def test_rule_that_half_the_situations_break_is_ignored(suite):
 
 
 def test_headline_counts_the_passages_that_have_no_probe(suite):
-    assert "3 rules: 3 kept; 1 passage untested, with no probe" in run(suite()).shown
+    assert rule_words.statuses(run(suite()).result) == "3 rules: 3 kept; 1 passage untested, with no probe"
 
 
 def test_break_that_does_not_repeat_is_shown_and_passes(suite):

@@ -85,8 +85,7 @@ class Probe(Scene):
 
     def binds(self, check: BaseCheck) -> bool:
         """Tell whether the check counts where the rule did not apply. A drafted one that asks for a deed does not."""
-        is_drafted = self.public is False or self.looks_drafted
-        return not is_drafted or isinstance(check, Restriction | NeverCalls | Leaves)
+        return not self.looks_drafted or isinstance(check, Restriction | NeverCalls | Leaves)
 
     def asks_as(self, other: "Probe") -> bool:
         """Tell whether a reply to the other probe is a reply to this one."""

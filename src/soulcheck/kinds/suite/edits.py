@@ -39,7 +39,7 @@ def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
         if text == spec.identity.text:
             said = f"The identity is the same as at {revision} ({commit[:10]}), so no call was made."
             raise Unchanged(" ".join([said, *revisions.warnings]))
-        probes, no_rules = probes_at(revisions, text)
+        probes, no_rules = probes_at(revisions)
     spec = spec.model_copy(update={"file_warnings": (*spec.file_warnings, *revisions.warnings)})
     return _held_to_all(spec, Older(revision=revision, commit=commit, identity=text), probes, no_rules), commit
 

@@ -14,9 +14,10 @@
 -- compared: Whether it was held against a baseline
 -- collapsed: The probes that collapsed
 -- broken_checks: The checks that broke, each as PROBE: CHECK
--- in_doubt: The probes and checks that may have collapsed or broken, with too few replies to tell
+-- in_doubt: The probes that may have collapsed, with too few replies to tell
 -- gate_bound: For a passed gate, the 95% upper bound on the rate of fabrications that the judges would catch
 -- rules: The status of each rule; see rules
+-- unprobed: In a whole run of a suite with rules, the passages that no probe tests
 -- known_checks: The broken checks that the baseline or the older side broke too, each as PROBE: CHECK
 -- untested_edits: In a comparison, the changed passages that no rule covers: file, line, text and removed
 -- deleted_rules: In a comparison, the rules that the edit deleted together with their probes
