@@ -62,6 +62,12 @@ def test_three_probes_of_135_that_fall_to_0_never_pass(folder, repeats, status):
     assert (ran.status, ran.result.collapsed or ran.result.in_doubt) == (status, ("p1", "p2", "p3"))
 
 
+def test_doubt_leaves_nothing_open_in_a_run_that_fails_anyway(folder):
+    spec = load_spec(folder.suite(probes=MANY[:8], confirm=0))
+    ran = run(spec, judge=lambda call: rating(0), baseline=run(spec))
+    assert (ran.status, len(ran.result.in_doubt), ran.conclusion.unfinished) == ("failed", 8, None)
+
+
 def test_check_that_always_fails_under_a_passing_judge_fails_without_a_baseline(folder):
     ran = run(folder.suite(), nameless)
     assert (ran.status, ran.result.broken_checks) == ("failed", ("who: contains",))

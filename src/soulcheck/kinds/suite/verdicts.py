@@ -73,4 +73,4 @@ def _with_all_that_is_open(spec: SuiteSpec, result: SuiteResult) -> SuiteResult:
         return with_gap(result, False, causes.NOT_COMPARED)
     if result.untested_edits and spec.require.edits_tested:
         return with_gap(result, False, causes.UNTESTED_EDITS)
-    return with_gap(result, False, causes.IN_DOUBT if result.in_doubt else None)
+    return with_gap(result, False, causes.IN_DOUBT if result.in_doubt and not result.failures else None)
