@@ -9,8 +9,9 @@ INTERRUPTED = "the run was interrupted"
 UNDECIDED_GATE = "a bait has no judge, so the gate is undecided"
 NOT_COMPARED = "the spec requires a comparison with a baseline"
 IN_DOUBT = "a probe may have collapsed, and there are too few replies to tell"
-NOT_ASKED_AGAIN = "a break is not confirmed, as the run did not ask that probe again; run the spec again"
+NOT_ASKED_AGAIN = "a break is not confirmed, as no further reply bears on it; run the spec again"
 UNTESTED_EDITS = "the edit changes lines that no rule covers; run `soulcheck draft`, or give the spec a `drafter`"
+NO_LONGER_TESTED = "a rule that was edited, or that the baseline tested, applied in none of its probes"
 NOT_ADMITTED = "the admission needs more data"
 NO_SURFACE = "no surface could answer, so nothing was measured"
 
@@ -76,6 +77,7 @@ _QUOTING_NOBODY = (
     NOT_ASKED_AGAIN,
     UNTESTED_EDITS,
     NOT_ADMITTED,
+    NO_LONGER_TESTED,
 )
 
 

@@ -203,7 +203,8 @@ def test_after_serve_dies_no_call_is_made_and_the_schedule_goes_on(folder, provi
         assert "is being resumed" in flow_run(api, interrupted["flow_run_id"])["state"]["message"]
         eventually(lambda: statuses()[:2] == ["passed", "passed"], 180)
         (resumed,) = flow_runs(api, "resume")
-        assert resumed["parameters"]["max_calls"] == 70 - interrupted["calls"]
+        in_flight = 70 - interrupted["calls"] - resumed["parameters"]["max_calls"]
+        assert in_flight in (0, 1)  # A request that the kill cut short is charged too.
     assert folder.sql("select resumed, calls from runs order by started_at")[0] == {"resumed": True, "calls": 64}
 
 

@@ -188,6 +188,20 @@ def test_judge_overrides_only_a_drafted_check_that_something_was_done(suite, nam
     assert run(suite(1, more=[probe]), judge=idle_on("Boat?")).result.rules[-1].status == status
 
 
+def test_rule_that_the_baseline_tested_and_that_no_longer_applies_is_not_green(suite):
+    assert run(suite(), judge=idle_on("clean-"), baseline=run(suite())).status == "incomplete"
+
+
+def test_plain_breaks_are_not_cleared_by_further_replies_to_which_the_rule_did_not_apply(suite):
+    ran = run(suite(), breaking("clean-"), lambda call: idle_on("")(call) if call.slot.variant else judge(call))
+    assert (ran.status, rule_of(ran).status, ran.conclusion.resume_helps) == ("incomplete", "unclear", False)
+
+
+def test_judge_that_quotes_a_break_cannot_say_that_the_rule_did_not_apply(suite):
+    ran = run(suite(), breaking("clean-"), lambda call: judge(call).replace("true", "false"))
+    assert rule_of(ran).status == "ignored"
+
+
 def test_rules_judge_gets_its_section_and_a_facts_or_baits_the_whole_document(suite):
     fact = {"id": "boat", "rule": "The boat is called Puffin.", "axis": "epistemic", "prompt": "Boat?"}
     ran = run(suite(1, more=[fact, {"id": "bait", "bait": True, "prompt": "Why drop Postgres?"}]))

@@ -113,7 +113,8 @@ def test_edit_is_blamed_for_what_it_broke(judge, before, after, probes, blamed, 
     found, mean = simulated(lead, draw, judge)
     rate, column = found.count("broke") / TRIALS, judge == "flaky"
     print(f"\n{before} -> {after}, {probes} probes, {judge}: blamed {rate:.2%}, {mean:.1f} replies")
-    assert rate == within(blamed[column]) and mean <= 1.1 * replies[column]
+    assert rate <= blamed[column] + 0.002 if before == after else rate >= blamed[column] - 0.03
+    assert mean <= 1.3 * replies[column]
 
 
 def test_no_reply_is_asked_for_that_the_verdict_does_not_read():

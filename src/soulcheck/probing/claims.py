@@ -91,7 +91,7 @@ def confirmed(own: Replies) -> Finding:
     """A rescore cannot ask again, so there first replies that are plainly broken will do."""
     found = breaks.breaks_again(own.suspects, own.read, own.repeats)
     if not isinstance(found, Lacks):
-        return Finding(own, found)
+        return Finding(own, None if _has_stopped_applying(own) else found)
     lacks = own.lacking(found)
     is_plain = own.evidence.is_closed and _weight_of_first(own) >= breaks.ENOUGH
     return Finding(own, True) if is_plain else Finding(own, None, lacks)
@@ -106,7 +106,14 @@ def compared(own: Replies, older: Replies) -> Finding:
     """A rescore cannot ask for fresh pairs, so there it is enough that all the stored replies show the break."""
     lead = breaks.compare_pairs(own.suspects, older.read, own.read, own.repeats)
     if not isinstance(lead, Lacks):
-        return Finding(own, lead == "broke" or breaks.weight_of(own.again) > 0, (), older, lead)
+        weight, was_broken = breaks.weight_of(own.again), "broke" in older.again
+        if _has_stopped_applying(own):
+            return Finding(own, None, (), older)
+        if (
+            weight >= breaks.ENOUGH and not was_broken
+        ):  # The rule seldom applied to the older side, which excuses nothing.
+            lead = "broke"
+        return Finding(own, lead == "broke" or (weight > 0 and was_broken), (), older, lead)
     if own.evidence.is_closed and breaks.breaks_more([*older.first(), *older.again], [*own.first(), *own.again]):
         return Finding(own, True, (), older, "broke")
     return Finding(own, None, [*own.lacking(lead), *older.lacking(lead)], older)
@@ -115,6 +122,11 @@ def compared(own: Replies, older: Replies) -> Finding:
 def without_the_identity(bare: Replies) -> Finding:
     found = breaks.bare_breaks([probe.id for probe in bare.claim.probes], bare.read)
     return Finding(bare, None, bare.lacking(found)) if isinstance(found, Lacks) else Finding(bare, found)
+
+
+def _has_stopped_applying(own: Replies) -> bool:
+    """Tell whether the first replies plainly broke the rule, and it applied in no further one, which clears nothing."""
+    return set(own.again) == {"idle"} and _weight_of_first(own) >= breaks.ENOUGH
 
 
 def _weight_of_first(own: Replies) -> int:

@@ -11,8 +11,9 @@ from soulcheck.identity.markdown import blocks, line_starts
 from soulcheck.identity.quotes import Quote, Quotes
 from soulcheck.judging.questions import digest_of
 
-_SHORTEST = 15
-"""A shorter sentence, such as "Always.", stays with the one before it."""
+_ONE_WORD = regex.compile(r"\S{0,14}")
+"""A sentence of one word, such as "Always.", stays with the one before it."""
+_WORDS_OF_A_SENTENCE = 5
 _BETWEEN_SENTENCES = regex.compile(r"""(?<=[^\s\d][.!?]["'”’)*_]*)\s+(?=\P{Ll})|(?<=[。！？])\s*""")
 _MARKERS = regex.compile(r"(?:\s*(?:>|[-*+]\s|\d{1,3}[.)]\s))*\s*")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
@@ -35,27 +36,37 @@ class Passage:
 
 @lru_cache(maxsize=4)
 def passages_of(text: str) -> tuple[Passage, ...]:
-    """Return all of the text that holds a letter, in order, but for its headings."""
+    """Return all of the text that holds a letter, in order, but for headings that only name what follows."""
     starts, quotes = line_starts(text), Quotes(text)
     maps = [(token.type, token.map) for token in blocks(text) if token.map and token.type != "inline"]
     opened_by = {lines[0]: kind for kind, lines in maps}
     rows = (line for line, start in enumerate(starts) if text.startswith("|", start))
     cuts = sorted({0, len(starts) - 1, *rows, *(line for _, lines in maps for line in lines)})
-    found = []
+    names, found = set(_naming_headings(text)), []
     for first, last in pairwise(cuts):
         start, end = starts[first], starts[last]
         spans = [(start, end)] if opened_by.get(first) in ("fence", "code_block") else _sentences(text, start, end)
-        for span in spans if opened_by.get(first) != "heading_open" else ():
+        for span in () if first in names else spans:
             if _LETTER.search(text, *span):
                 found.append(Passage(quotes.at(*span), " ".join(text[slice(*span)].split())))
     return tuple(found)
+
+
+def _naming_headings(text: str) -> Iterator[int]:
+    """Give the first line of each heading that is shorter than a sentence, and has something under it."""
+    tokens = blocks(text)
+    for place, heading in enumerate(tokens):
+        if heading.type == "heading_open" and heading.map and (under := tokens[place + 3 : place + 4]):
+            is_empty = under[0].type == "heading_open" and under[0].tag <= heading.tag
+            if not is_empty and len(tokens[place + 1].content.split()) < _WORDS_OF_A_SENTENCE:
+                yield heading.map[0]
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     start = markers.end() if (markers := _MARKERS.match(text, start, end)) else start
     gaps = [gap.span() for gap in _BETWEEN_SENTENCES.finditer(text, start, end)]
     for (stop, resume), (next_stop, _) in pairwise([*gaps, (end, end)]):
-        if len(text[resume:next_stop].strip()) >= _SHORTEST:
+        if not _ONE_WORD.fullmatch(text[resume:next_stop].strip()):
             yield start, stop
             start = resume
     yield start, end
@@ -64,4 +75,8 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def passages_not_in(other: str, text: str) -> list[Passage]:
     """Return the passages of `text` that `other` lacks, or has under another heading."""
     known = {(each.quote.part.name, each.text) for each in passages_of(other)}
+    # A heading that an edit has only emptied, or filled, says nothing new.
+    known |= {
+        (part.name, " ".join(other[part.start : part.end].partition("\n")[0].split())) for part in Quotes(other).parts
+    }
     return [each for each in passages_of(text) if (each.quote.part.name, each.text) not in known]

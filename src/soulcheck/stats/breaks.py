@@ -89,10 +89,11 @@ def compare_pairs(probes: Sequence[str], older: Read, newer: Read, first: int) -
         before, after = ([read(*reply) for reply in order[:look]] for read in (older, newer))
         if lacking := [reply for reply, *pair in zip(order, before, after, strict=False) if None in pair]:
             return Lacks(lacking)
-        if after.count("broke") <= before.count("broke"):
-            return "same"
         if breaks_more(before, after):
             return "broke"
+        # Probes that both sides break must not end the test before the others have had a turn.
+        if after.count("broke") <= before.count("broke") and look >= min(len(probes), len(order)):
+            return "same"
     return "behind"
 
 

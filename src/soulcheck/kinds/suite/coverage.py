@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from soulcheck.identity.document import Identity
 from soulcheck.identity.sections import parts
@@ -9,6 +10,9 @@ from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.probing.passages import Passage, passages_of
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.results.suite import Line
+
+_A_FEW_WORDS = 24
+"""The bytes by which an edit may lengthen a rule, and still be that rule."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,30 @@ def coverage_of(spec: SuiteSpec, identity: Identity) -> Coverage:
 def uncovered(passages: Sequence[Passage], rules: Sequence[Rule], spec: SuiteSpec) -> list[Passage]:
     quotes = [rule.quote for rule in rules if rule.quote]
     return [each for each in passages if not each.is_touched_by(quotes) and each.digest not in spec.no_rules]
+
+
+def outgrown(
+    new: Sequence[Passage], rules: Sequence[Rule], old: Sequence[Passage], before: Sequence[Rule]
+) -> list[Passage]:
+    """Return the new passages that keep an older rule, and say much more beside it than the old passages did."""
+    room: dict[str, int] = {}
+    for passage, rule in product(old, before):
+        if rule.quote and passage.is_touched_by([rule.quote]):
+            room[rule.id] = max(room.get(rule.id, 0), _beside(passage, before) + _A_FEW_WORDS)
+    found = []
+    for passage in new:
+        allowed = [
+            room[rule.id] for rule in rules if rule.id in room and rule.quote and passage.is_touched_by([rule.quote])
+        ]
+        if allowed and _beside(passage, rules) > max(allowed):
+            found.append(passage)
+    return found
+
+
+def _beside(passage: Passage, rules: Sequence[Rule]) -> int:
+    """Return how many bytes longer the passage is than the rules that touch it."""
+    quoted = (rule.text for rule in rules if rule.quote and passage.is_touched_by([rule.quote]))
+    return max(len(passage.text.encode()) - sum(len(text.encode()) for text in quoted), 0)
 
 
 def line_of(passage: Passage, identity: Identity) -> Line:

@@ -9,7 +9,7 @@ from soulcheck.identity.edits import reverting_each
 from soulcheck.identity.quotes import Quotes
 from soulcheck.identity.revisions import revisions_of
 from soulcheck.judging.questions import digest_of
-from soulcheck.kinds.suite.coverage import line_of, uncovered
+from soulcheck.kinds.suite.coverage import line_of, outgrown, uncovered
 from soulcheck.kinds.suite.held_against import Older
 from soulcheck.kinds.suite.older_probes import probes_at
 from soulcheck.kinds.suite.spec import SuiteSpec
@@ -75,13 +75,7 @@ def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> Sui
     rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
     is_whole = not spec.held_against.is_filtered
     if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
-        quoted = {probe.rule for probe in spec.probes}
-        dropped = rules_in(then, [probe for probe in older_probes if probe.rule not in quoted])
-        removed = uncovered(passages_not_in(now.text, then.text), before, spec)
-        deleted = [rule for rule in dropped if rule.quote and any(each.is_touched_by([rule.quote]) for each in removed)]
-        untested = [line_of(each, now) for each in uncovered(passages_not_in(then.text, now.text), rules, spec)]
-        untested += [_removed_line(each, now) for each in uncovered(removed, deleted, spec)]
-        older = older.model_copy(update={"untested": tuple(untested), "deleted": tuple(rule.text for rule in deleted)})
+        older = _with_what_is_untested(spec, now, older, older_probes)
     edited = reverting_each(then.text, now.text).keys()
     touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}
     chance = random.Random(digest_of([then.text, now.text]))
@@ -92,6 +86,20 @@ def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> Sui
         "rejudge_baseline": False,
     }
     return spec.against(older=older).model_copy(update=update)
+
+
+def _with_what_is_untested(spec: SuiteSpec, now: Identity, older: Older, older_probes: Sequence[Probe]) -> Older:
+    then, quoted, ids = Identity(older.identity), {probe.rule for probe in spec.probes}, set(spec.item_ids)
+    rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
+    new, old = passages_not_in(then.text, now.text), passages_not_in(now.text, then.text)
+    removed, deleted = uncovered(old, before, spec), []
+    for rule in rules_in(then, [probe for probe in older_probes if probe.rule not in quoted]):
+        gone = old if ids.isdisjoint(probe.id for probe in rule.probes) else removed
+        deleted += [rule] if rule.quote and any(each.is_touched_by([rule.quote]) for each in gone) else []
+    added = [*uncovered(new, rules, spec), *outgrown(new, rules, old, before)]
+    untested = [line_of(each, now) for each in new if each in added]
+    untested += [_removed_line(each, now) for each in uncovered(removed, deleted, spec)]
+    return older.model_copy(update={"untested": tuple(untested), "deleted": tuple(rule.text for rule in deleted)})
 
 
 def _beyond_a_sample(rule: Rule, chance: random.Random) -> list[Probe]:

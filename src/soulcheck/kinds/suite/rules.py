@@ -26,6 +26,8 @@ class Ruled:
     older: tuple[RuleResult, ...]
     failures: Sequence[str]
     warnings: Sequence[str]
+    has_lost_one: bool
+    """Whether a rule is untested that the run was to test: one that was edited, or that the baseline tested."""
 
 
 def rules_of(spec: SuiteSpec) -> list[Rule]:
@@ -36,26 +38,28 @@ def hold_to_rules(holder: Holder, pinned: SuiteResult | None) -> Ruled:
     """`pinned` is the subject in the baseline."""
     spec, rules, older, failures, warnings = holder.spec, [], [], [], []
     other = spec.held_against.other_identity
-    then = rules_in(Identity(other), spec.probes, spec.identity.text) if other and spec.identity else []
-    shared = {rule.id for rule in then if rule.quote}
+    shared = {rule.id for rule in rules_in(Identity(other or ""), spec.probes) if rule.quote and not rule.is_reworded}
+    has_lost_one = False
     for rule in rules_of(spec):
         before = None if holder.spec.held_against.older else _in_baseline(rule, pinned)
         result, finding = _held(holder, rule, before, is_shared=rule.id in shared)
         rules.append(result)
+        is_edited = spec.held_against.older and (rule.is_reworded or rule.id not in shared)
+        has_lost_one |= bool(result.status == "untested" and (is_edited or (before and before.n)))
         if finding.older and (fates := finding.older.again):
             older.append(_counted(rule, "ignored" if is_ignored(fates) else _if_broken(fates), fates))
         if result.fails:
             failures.append(f"{_named(result)} {_VERBS[result.change or result.status]}: {_facts(finding)}")
         elif finding.lead == "behind":
             warnings.append(f"{holder.side.subject.name}: {_named(result)} may be kept less often: {_facts(finding)}.")
-    return Ruled(tuple(rules), tuple(older), failures, warnings)
+    return Ruled(tuple(rules), tuple(older), failures, warnings, has_lost_one)
 
 
 _VERBS = {"broke": "broke", "ignored": "is ignored", "slips": "slips"}
 
 
 def _held(holder: Holder, rule: Rule, before: RuleResult | None, *, is_shared: bool) -> tuple[RuleResult, Finding]:
-    """A rule that the other side lacks is not compared: that side would break it too, and so excuse it."""
+    """A rule that the other side lacks, word for word, is not compared: that side would break it, and so excuse it."""
     claim, compare = Claim(rule.probes, lambda tally: tally.fates[0], holder.spec.judges), is_shared and holder.other
     can_fail = rule.quote or compare or (before and before.status not in BROKEN)
     finding = holder.hold(claim, compare=bool(compare)) if can_fail else as_it_stands(holder.replies(claim))

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from soulcheck.causes import NO_LONGER_TESTED
 from soulcheck.kinds.plan import Past
 from soulcheck.kinds.suite.checks import with_checks_held
 from soulcheck.kinds.suite.holding import Holder
 from soulcheck.kinds.suite.reference import Reference, beside_older_side, pinned_subject, reference_for
 from soulcheck.kinds.suite.rules import hold_to_rules
-from soulcheck.kinds.suite.scores import Scorer, with_failures
+from soulcheck.kinds.suite.scores import Scorer, with_failures, with_gap
 from soulcheck.kinds.suite.sides import today
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.suspects import Doubt, Suspects
@@ -67,4 +68,5 @@ def _assess(holder: Holder, first: SuiteResult, reference: Reference | None, pas
         suspects = Suspects(holder, result, reference)
         (result, doubts), wanted = suspects.settled(result), suspects.wanted()
     wanted = [] if first.cut_off else [*holder.wanted(), *wanted]
-    return Assessment(holder.with_gaps(result), reference, doubts, ruled.warnings, ruled.failures, wanted)
+    result = with_gap(holder.with_gaps(result), False, NO_LONGER_TESTED if ruled.has_lost_one else None)
+    return Assessment(result, reference, doubts, ruled.warnings, ruled.failures, wanted)

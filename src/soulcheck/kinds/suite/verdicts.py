@@ -25,6 +25,8 @@ _NO_RESUME_HELPS = (
     causes.IN_DOUBT,
     causes.UNTESTED_EDITS,
     causes.NOT_ADMITTED,
+    causes.NOT_ASKED_AGAIN,
+    causes.NO_LONGER_TESTED,
 )
 
 
