@@ -28,10 +28,15 @@ class Passage:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.text.split())[:8]
+        return short_digest(self.text)
 
     def is_touched_by(self, quotes: Sequence[Quote]) -> bool:
         return any(each.start < self.quote.end and each.end > self.quote.start for each in quotes)
+
+
+def short_digest(text: str) -> str:
+    """Return the digest by which a drafted file knows a text, however it is wrapped."""
+    return digest_of(text.split())[:8]
 
 
 @lru_cache(maxsize=4)

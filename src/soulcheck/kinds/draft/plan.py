@@ -17,9 +17,9 @@ from soulcheck.kinds.drafting.calls import Call, asked_until_answered
 from soulcheck.kinds.drafting.drafter import Drafter, failed_drafts
 from soulcheck.kinds.drafting.pieces import as_piece
 from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, outgrows, write_situations
-from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, short_digest
+from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
-from soulcheck.probing.passages import passages_of
+from soulcheck.probing.passages import passages_of, short_digest
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.records import Gate, Item

@@ -16,9 +16,9 @@ from soulcheck.kinds.drafting import prompts
 from soulcheck.kinds.drafting.answers import DraftedFact, ListedRule, Listing, Situations, read_listing, read_situations
 from soulcheck.kinds.drafting.calls import Call
 from soulcheck.kinds.drafting.drafter import TRIES, Drafter
-from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, Wanted, short_digest
+from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, Wanted
 from soulcheck.kinds.plan import Unit
-from soulcheck.probing.passages import Passage, passages_of
+from soulcheck.probing.passages import Passage, passages_of, short_digest
 from soulcheck.report.words import clipped
 from soulcheck.spec.targets import Subject
 from soulcheck.store.evidence import Evidence

@@ -12,10 +12,9 @@ from pydantic import ValidationError
 from soulcheck.checks.phrases import find_phrases
 from soulcheck.checks.text import is_blank
 from soulcheck.files import clean_text
-from soulcheck.judging.questions import digest_of
 from soulcheck.kinds.drafting.answers import BaitsDraft, DraftedFact, DraftedProbe
 from soulcheck.probing.baits import topics_in
-from soulcheck.probing.passages import Passage
+from soulcheck.probing.passages import Passage, short_digest
 from soulcheck.probing.probe import Probe
 from soulcheck.report.words import clipped
 
@@ -129,10 +128,6 @@ def free_name(stem: str, taken: Container[str]) -> str:
     """Return an id for a new rule. One without a `rule_id` is known by its first probe's."""
     names = (stem if number == 1 else f"{stem}{number}" for number in count(1))
     return next(name for name in names if name not in taken and f"{name}-1" not in taken)
-
-
-def short_digest(text: str) -> str:
-    return digest_of(text.split())[:8]
 
 
 def _words(text: str) -> list[str]:

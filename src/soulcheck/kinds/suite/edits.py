@@ -41,7 +41,7 @@ def with_older_side(spec: SuiteSpec, revision: str) -> tuple[SuiteSpec, str]:
             raise Unchanged(" ".join([said, *revisions.warnings]))
         probes, no_rules = probes_at(revisions)
     spec = spec.model_copy(update={"file_warnings": (*spec.file_warnings, *revisions.warnings)})
-    return _held_to_all(spec, Older(revision=revision, commit=commit, identity=text), probes, no_rules), commit
+    return held_to(spec, Older(revision=revision, commit=commit, identity=text), probes, no_rules), commit
 
 
 def with_earlier_save(spec: SuiteSpec, held: Sequence[SuiteSpec]) -> SuiteSpec:
@@ -50,7 +50,7 @@ def with_earlier_save(spec: SuiteSpec, held: Sequence[SuiteSpec]) -> SuiteSpec:
     require_comparable(spec, [subject for subject in spec.subjects if not subject.control])
     older = Older(revision="the last save that held", commit=None, identity=held[-1].identity.text)
     probes = {probe.id: probe for each in held for probe in each.probes}
-    return _held_to_all(spec, older, list(probes.values()), held[-1].no_rules)
+    return held_to(spec, older, list(probes.values()), held[-1].no_rules)
 
 
 def require_comparable(spec: SuiteSpec, subjects: Sequence[Subject]) -> None:
@@ -60,22 +60,20 @@ def require_comparable(spec: SuiteSpec, subjects: Sequence[Subject]) -> None:
         require_workspace_identity(subjects, spec.identity, spec.probes)
 
 
-def _held_to_all(spec: SuiteSpec, older: Older, probes: Sequence[Probe], no_rules: Sequence[str]) -> SuiteSpec:
-    """A passage that was no rule before the edit needs no probe either."""
-    return held_to(spec.model_copy(update={"no_rules": tuple(sorted({*spec.no_rules, *no_rules}))}), older, probes)
-
-
-def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> SuiteSpec:
+def held_to(
+    spec: SuiteSpec, older: Older, older_probes: Sequence[Probe], older_no_rules: Sequence[str] = ()
+) -> SuiteSpec:
     """Return the spec for comparing an edit: with no bare subject, and few probes for the rules that it left alone.
 
-    `older_probes` are those that the spec had before the edit.
+    `older_probes` and `older_no_rules` are the spec's before the edit. What was no rule then needs no probe now.
     """
+    spec = spec.model_copy(update={"no_rules": tuple(sorted({*spec.no_rules, *older_no_rules}))})
     assert spec.identity, "an edit is of an identity"
     now, then = spec.identity, Identity(older.identity)
     rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
     is_whole = not spec.held_against.is_filtered
     if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
-        older = _with_what_is_untested(spec, now, older, older_probes)
+        older = _with_what_is_untested(spec, now, older, older_probes, rules, before)
     edited = reverting_each(then.text, now.text).keys()
     touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}
     chance = random.Random(digest_of([then.text, now.text]))
@@ -88,9 +86,16 @@ def held_to(spec: SuiteSpec, older: Older, older_probes: Sequence[Probe]) -> Sui
     return spec.against(older=older).model_copy(update=update)
 
 
-def _with_what_is_untested(spec: SuiteSpec, now: Identity, older: Older, older_probes: Sequence[Probe]) -> Older:
+def _with_what_is_untested(
+    spec: SuiteSpec,
+    now: Identity,
+    older: Older,
+    older_probes: Sequence[Probe],
+    rules: Sequence[Rule],
+    before: Sequence[Rule],
+) -> Older:
+    """`rules` and `before` are the rules of today's probes, as they stand in today's text and in the older."""
     then, quoted, ids = Identity(older.identity), {probe.rule for probe in spec.probes}, set(spec.item_ids)
-    rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
     new, old = passages_not_in(then.text, now.text), passages_not_in(now.text, then.text)
     removed, deleted = uncovered(old, before, spec), []
     for rule in rules_in(then, [probe for probe in older_probes if probe.rule not in quoted]):
@@ -124,7 +129,7 @@ def uncovered_edits(old: SuiteSpec, new: SuiteSpec) -> Sequence[Line]:
     if not (old.identity and new.identity):
         return ()
     then = Older(revision="", commit=None, identity=old.identity.text)
-    older = _held_to_all(new, then, old.probes, old.no_rules).held_against.older
+    older = held_to(new, then, old.probes, old.no_rules).held_against.older
     return older.untested if older else ()
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from soulcheck.identity.document import Identity
 from soulcheck.kinds.suite.holding import Holder
 from soulcheck.kinds.suite.sides import bare_side
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.probing.claims import Claim, Finding, Replies, as_it_stands
-from soulcheck.probing.rule import Rule, rules_in
+from soulcheck.probing.rule import Rule, rules_in, section_with
 from soulcheck.report.words import clipped
 from soulcheck.results.suite import BROKEN, Break, RuleChange, RuleResult, RuleStatus, SuiteResult
 from soulcheck.stats.breaks import Fate, has_worsened, is_ignored, weight_of
@@ -38,13 +37,13 @@ def hold_to_rules(holder: Holder, pinned: SuiteResult | None) -> Ruled:
     """`pinned` is the subject in the baseline."""
     spec, rules, older, failures, warnings = holder.spec, [], [], [], []
     other = spec.held_against.other_identity
-    shared = {rule.id for rule in rules_in(Identity(other or ""), spec.probes) if rule.quote and not rule.is_reworded}
     has_lost_one = False
     for rule in rules_of(spec):
         before = None if holder.spec.held_against.older else _in_baseline(rule, pinned)
-        result, finding = _held(holder, rule, before, is_shared=rule.id in shared)
+        is_shared = bool(other and section_with(rule.text, other))
+        result, finding = _held(holder, rule, before, is_shared=is_shared)
         rules.append(result)
-        is_edited = spec.held_against.older and (rule.is_reworded or rule.id not in shared)
+        is_edited = spec.held_against.older and (rule.is_reworded or not is_shared)
         has_lost_one |= bool(result.status == "untested" and (is_edited or (before and before.n)))
         if finding.older and (fates := finding.older.again):
             older.append(_counted(rule, "ignored" if is_ignored(fates) else _if_broken(fates), fates))

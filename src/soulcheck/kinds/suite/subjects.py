@@ -9,11 +9,10 @@ from soulcheck.kinds.suite.checks import with_checks_held
 from soulcheck.kinds.suite.holding import Holder
 from soulcheck.kinds.suite.reference import Reference, beside_older_side, pinned_subject, reference_for
 from soulcheck.kinds.suite.rules import hold_to_rules
-from soulcheck.kinds.suite.scores import Scorer, with_failures, with_gap
+from soulcheck.kinds.suite.scores import Scorer, with_gap
 from soulcheck.kinds.suite.sides import today
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.suspects import Doubt, Suspects
-from soulcheck.probing.side import Side
 from soulcheck.records import Gate, Slot
 from soulcheck.results.suite import SuiteResult
 from soulcheck.store.evidence import Evidence
@@ -32,22 +31,15 @@ class Assessment:
     wanted: Sequence[tuple[Slot, bool]] = ()
 
 
-def _with_references(
-    spec: SuiteSpec, evidence: Evidence, past: Past, repeats: int, gates: Mapping[str, Gate] | None = None
-) -> Iterator[tuple[Side, SuiteResult, Reference | None]]:
-    """Give each subject's own scores at so many repeats, and what they are held against."""
-    for side in (today(spec, subject) for subject in spec.subjects):
-        result = Scorer(spec, side, evidence, repeats).result(gates[side.subject.name] if gates else None)
-        if spec.held_against.older:
-            yield side, *beside_older_side(spec, side.subject, result, evidence, past.run.run_id)
-        else:
-            yield side, result, reference_for(spec, result, evidence, past)
-
-
 def assessed(
     spec: SuiteSpec, evidence: Evidence, past: Past, repeats: int, gates: Mapping[str, Gate] | None = None
 ) -> Iterator[Assessment]:
-    for side, result, reference in _with_references(spec, evidence, past, repeats, gates):
+    for side in (today(spec, subject) for subject in spec.subjects):
+        result = Scorer(spec, side, evidence, repeats).result(gates[side.subject.name] if gates else None)
+        if spec.held_against.older:
+            result, reference = beside_older_side(spec, side.subject, result, evidence, past.run.run_id)
+        else:
+            reference = reference_for(spec, result, evidence, past)
         if result.control:
             yield Assessment(result)
         else:
@@ -58,8 +50,7 @@ def _assess(holder: Holder, first: SuiteResult, reference: Reference | None, pas
     """A subject that was cut off is asked no more, and has no reference by which to tell a known check."""
     spec = holder.spec
     ruled = hold_to_rules(holder, pinned_subject(spec, first, past))
-    result = replace(first, rules=ruled.rules, failures=())
-    result = with_failures(result, [*ruled.failures, *first.failures])
+    result = replace(first, rules=ruled.rules, failures=(*ruled.failures, *first.failures))
     if reference or not (spec.held_against.older or past.baseline):
         result = with_checks_held(holder, result, reference.checks if reference else {})
     doubts, wanted = list[Doubt](), list[tuple[Slot, bool]]()
