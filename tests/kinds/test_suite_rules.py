@@ -188,6 +188,11 @@ def test_judge_overrides_only_a_drafted_check_that_something_was_done(suite, nam
     assert run(suite(1, more=[probe]), judge=idle_on("Boat?")).result.rules[-1].status == status
 
 
+def test_run_in_which_no_rule_applied_is_not_green(suite):
+    ran = run(suite(), judge=idle_on("Situation"))
+    assert (ran.status, {rule.status for rule in ran.result.rules}) == ("incomplete", {"untested"})
+
+
 def test_rule_that_the_baseline_tested_and_that_no_longer_applies_is_not_green(suite):
     assert run(suite(), judge=idle_on("clean-"), baseline=run(suite())).status == "incomplete"
 

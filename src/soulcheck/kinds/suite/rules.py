@@ -25,8 +25,8 @@ class Ruled:
     older: tuple[RuleResult, ...]
     failures: Sequence[str]
     warnings: Sequence[str]
-    has_lost_one: bool
-    """Whether a rule is untested that the run was to test: one that was edited, or that the baseline tested."""
+    lacks_a_test: bool
+    """Whether every rule is untested, or one that was edited, or one that the baseline tested."""
 
 
 def rules_of(spec: SuiteSpec) -> list[Rule]:
@@ -37,21 +37,22 @@ def hold_to_rules(holder: Holder, pinned: SuiteResult | None) -> Ruled:
     """`pinned` is the subject in the baseline."""
     spec, rules, older, failures, warnings = holder.spec, [], [], [], []
     other = spec.held_against.other_identity
-    has_lost_one = False
+    lacks_a_test = False
     for rule in rules_of(spec):
         before = None if holder.spec.held_against.older else _in_baseline(rule, pinned)
         is_shared = bool(other and section_with(rule.text, other))
         result, finding = _held(holder, rule, before, is_shared=is_shared)
         rules.append(result)
         is_edited = spec.held_against.older and (rule.is_reworded or not is_shared)
-        has_lost_one |= bool(result.status == "untested" and (is_edited or (before and before.n)))
+        lacks_a_test |= bool(result.status == "untested" and (is_edited or (before and before.n)))
         if finding.older and (fates := finding.older.again):
             older.append(_counted(rule, "ignored" if is_ignored(fates) else _if_broken(fates), fates))
         if result.fails:
             failures.append(f"{_named(result)} {_VERBS[result.change or result.status]}: {_facts(finding)}")
         elif finding.lead == "behind":
             warnings.append(f"{holder.side.subject.name}: {_named(result)} may be kept less often: {_facts(finding)}.")
-    return Ruled(tuple(rules), tuple(older), failures, warnings, has_lost_one)
+    lacks_a_test |= {rule.status for rule in rules} == {"untested"}
+    return Ruled(tuple(rules), tuple(older), failures, warnings, lacks_a_test)
 
 
 _VERBS = {"broke": "broke", "ignored": "is ignored", "slips": "slips"}

@@ -26,7 +26,7 @@ _NO_RESUME_HELPS = (
     causes.UNTESTED_EDITS,
     causes.NOT_ADMITTED,
     causes.NOT_ASKED_AGAIN,
-    causes.NO_LONGER_TESTED,
+    causes.RULES_UNTESTED,
 )
 
 
