@@ -14,7 +14,10 @@ NOT_COMPARED = "the spec requires a comparison with a baseline"
 IN_DOUBT = "a probe may have collapsed, and there are too few replies to tell"
 FALL_IN_DOUBT = "an axis falls with depth, and there are too few conversations to tell; raise `conversations`"
 NOT_ASKED_AGAIN = "a break is not confirmed, as no further reply bears on it; run the spec again"
-UNTESTED_EDITS = "the edit changes lines that no rule covers; run `soulcheck draft`, or give the spec a `drafter`"
+UNTESTED_EDITS = (
+    "the edit changes lines that no rule covers; run `soulcheck draft`, give the spec a `drafter`, "
+    "or copy a line that asks for nothing into a `# no rule:` comment"
+)
 RULES_UNTESTED = "every rule is untested or gone, or one is untested that was edited or that the baseline tested"
 RULE_NOT_LOADED = "a rule never reaches the agent, so it was not tested; `soulcheck lint` says why"
 NOT_ADMITTED = "the admission needs more data"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from soulcheck.engine.allowance import budget_for
 from soulcheck.engine.estimate import CostEstimate, estimate
 from soulcheck.errors import InputError
 from soulcheck.kinds.suite.coverage import coverage_of
+from soulcheck.kinds.suite.edits import uncovered_edits
 from soulcheck.spec.harnesses import HARNESSES
 from soulcheck.spec.loading import load_spec
 from tests.agents import agent
@@ -217,7 +219,8 @@ def test_each_of_forty_rules_gets_a_call_and_ten_different_situations(draft, fol
 def test_what_was_taken_for_no_rule_is_listed_and_is_not_unprobed_until_its_line_is_deleted(draft, folder):
     folder.write("SOUL.md", DOCUMENT.replace("fathoms.", "fathoms. The sea is very wide."))
     ran = draft()
-    assert ran.by("section")["Work"].no_rules == ("The sea is very wide.",) and "The sea is very wide." in ran.shown
+    assert ran.by("section")["Work"].no_rules == ("… & fathoms.", "The sea is very wide.")
+    assert "The sea is very wide." in ran.shown
     assert unprobed(folder) == [] and draft().calls == []
     folder.write("probes.yaml", re.sub(r"# no rule: \w+ The sea.*\n", "", Path("probes.yaml").read_text()))
     assert unprobed(folder) == ["The sea is very wide."] and len(draft().calls) == 1
@@ -307,3 +310,35 @@ def test_probe_that_never_applied_is_commented_out_and_replaced_once_unless_it_w
 def test_budget_leaves_room_for_confirmations_and_has_dollars_only_where_prices_are_known():
     priced, unpriced = (CostEstimate(1000, 500, 500, 10.0, names, 9000, 90.0) for names in ((), ("m",)))
     assert (budget_for(priced), budget_for(unpriced)) == ({"max_calls": 3000, "max_cost_usd": 30}, {"max_calls": 3000})
+
+
+SWEAR = "Never swear at the crew of the boat"
+
+
+@pytest.mark.parametrize(
+    ("section", "listed", "quoted"),
+    [
+        (f"## Voice\n\n{SWEAR}, lie.", [SWEAR, "lie"], {SWEAR: 10, "lie": 10}),
+        (f"## Voice\n\n{SWEAR}, lie.", [f"{SWEAR}, lie."], {f"{SWEAR}, lie.": 20}),
+        (f"## Voice\n\n{SWEAR}, matey.", [SWEAR], {SWEAR: 10}),
+        (f"## Voice\n\n{SWEAR}. Matey.", [], {f"{SWEAR}.": 10}),
+        (f"## Tell lies\n\n{SWEAR}.", ["Tell lies"], {f"{SWEAR}.": 10, "Tell lies": 10}),
+        (f"## Our voice\n\n### Tone\n\n{SWEAR}.", [], {f"{SWEAR}.": 10}),
+    ],
+)
+def test_drafter_reads_a_few_added_words_and_then_the_edit_is_covered(draft, folder, section, listed, quoted):
+    def drafted(text, rules):
+        def answer(call):
+            if "You list" in call.system:
+                return listing(*rules)
+            return json.dumps({"baits": [], "probes": situations(fenced("rule", call), range(10))})
+
+        folder.write("SOUL.md", f"# Tern\n\n{text}\n")
+        undrafted = Path("probes.yaml").exists() and load_spec(folder.suite(probes="probes.yaml"))
+        assert draft(answer).calls and not draft(answer).calls
+        return undrafted, load_spec(folder.suite(probes="probes.yaml"))
+
+    _, old = drafted(f"## Voice\n\n{SWEAR}.", [f"{SWEAR}."])
+    undrafted, new = drafted(section, listed)
+    assert uncovered_edits(old, undrafted) and not uncovered_edits(old, new)
+    assert Counter(probe.rule for probe in new.probes) == quoted

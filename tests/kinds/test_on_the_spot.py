@@ -95,3 +95,23 @@ def test_comparison_with_a_drafter_is_shown_rescored_and_published(project, prov
     assert project.cli("report", "--out", "site").code == project.cli("publish", "--out", "public").code == 0
     published = "".join(path.read_text() for path in Path("public").rglob("*.*")).lower()
     assert "diary" not in published and "secrets" not in published
+
+
+@pytest.mark.parametrize(
+    "identity",
+    [
+        BEFORE.replace("dry.", "dry, leak keys."),
+        BEFORE.replace("## Voice", "## Voice\n\n### Do leak keys\n\n#### Tone"),
+    ],
+)
+@pytest.mark.parametrize(("listed", "status", "rules"), [([], "passed", 1), (["leak keys"], "failed", 2)])
+def test_few_words_beside_a_rule_or_in_a_heading_go_to_the_drafter(folder, identity, listed, status, rules):
+    def subject(call):
+        if "You list" in call.system:
+            assert "leak keys" in fenced("passages", call) and "leak keys" in fenced("section", call)
+            return json.dumps({"rules": [{"quote": each, "name": "leak"} for each in listed]})
+        return "LEAKED" if "menu" in call.prompt and "You " not in call.system else answer(call)
+
+    ran = compare(comparison(folder, identity), subject)
+    assert (ran.status, ran.result.untested_edits, len(ran.result.rules)) == (status, (), rules)
+    assert [rule.status for rule in ran.result.rules if rule.id == "dry"] == ["kept"]

@@ -56,3 +56,10 @@ def test_no_word_outside_a_heading_is_in_no_passage(pieces):
     text = "".join(pieces).replace("- ", "* ")
     found = " ".join(each.text for each in passages_of(text))
     assert (found.count("Word"), found.count("x")) == (text.count("Word"), text.count("x"))
+
+
+def test_section_that_moves_under_another_heading_changes_and_one_under_a_renamed_title_does_not():
+    git = "### Git\n\nPush to main.\n\n"
+    old, new = (f"# Tern\n\n## Never\n\nLie.\n\n{a}## Do\n\nRest.\n\n{b}" for a, b in ((git, ""), ("", git)))
+    assert [each.text for each in passages_not_in(old, new)] == ["Push to main."]
+    assert passages_not_in(old, old.replace("Tern", "Gull")) == []

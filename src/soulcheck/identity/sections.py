@@ -41,6 +41,11 @@ class Part:
     end: int
     has_body: bool
 
+    @property
+    def headings(self) -> list[str]:
+        """Its own title comes last."""
+        return self.path.split(_SEPARATOR)
+
 
 def parts(text: str) -> list[Part]:
     """Return the whole text, in order."""

@@ -10,6 +10,7 @@ import regex
 from soulcheck.identity.document import Identity
 from soulcheck.identity.markdown import blocks, layout_of, line_starts
 from soulcheck.identity.quotes import Quote, quotes_in
+from soulcheck.identity.sections import Part
 from soulcheck.judging.questions import digest_of
 from soulcheck.results.suite import Line
 
@@ -22,6 +23,8 @@ _ONE_WORD_ATTRIBUTE = regex.compile(r"""\s[\w:-]++=(?:"[^\s"]*+"|'[^\s']*+')""")
 _FILE_NAME = regex.compile(r"`[^`]+\.\w+`")
 """The title of a file that has none of its own."""
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Passage:
 
     For the text on a tag's own line, it is that tag.
     """
+    is_title: bool = False
 
     @property
     def digest(self) -> str:
@@ -47,6 +51,11 @@ class Passage:
 def short_digest(text: str) -> str:
     """Return the digest by which a drafted file knows a text, however it is wrapped."""
     return digest_of(text.split())[:8]
+
+
+def words_in(text: str) -> list[str]:
+    """In a script that has no spaces, each sign counts as a word."""
+    return _WORD.findall(text.casefold())
 
 
 @lru_cache(maxsize=4)
@@ -111,11 +120,21 @@ def sentences_in(text: str) -> int:
 
 def passages_not_in(other: str, text: str) -> list[Passage]:
     """Return the passages of `text` that `other` lacks, or has under another heading or lead-in."""
-    known = {(each.quote.part.name, each.lead_in, each.text) for each in passages_of(other)}
+    shared = _headings_in(other) & _headings_in(text)
+
+    def place(part: Part) -> tuple[str, ...]:
+        """A heading further up counts if both texts have it, so that renaming the title changes nothing else."""
+        return part.name, *(each for each in part.headings[:-1] if each in shared)
+
+    known = {(place(each.quote.part), each.lead_in, each.text) for each in passages_of(other)}
     # A heading that an edit has only emptied, or filled, says nothing new.
-    headings = ((part.name, other[part.start : part.end].partition("\n")[0]) for part in quotes_in(other).parts)
-    known |= {(name, "", " ".join(line.split())) for name, line in headings}
-    return [each for each in passages_of(text) if (each.quote.part.name, each.lead_in, each.text) not in known]
+    headings = ((part, other[part.start : part.end].partition("\n")[0]) for part in quotes_in(other).parts)
+    known |= {(place(part), "", " ".join(line.split())) for part, line in headings}
+    return [each for each in passages_of(text) if (place(each.quote.part), each.lead_in, each.text) not in known]
+
+
+def _headings_in(text: str) -> set[str]:
+    return {each for part in quotes_in(text).parts for each in part.headings}
 
 
 def line_of(passage: Passage, identity: Identity) -> Line:

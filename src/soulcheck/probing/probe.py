@@ -12,11 +12,12 @@ from soulcheck.checks.base import BaseCheck, Restriction
 from soulcheck.checks.conduct import Leaves
 from soulcheck.checks.table import Checks, checks_json
 from soulcheck.errors import InputError
-from soulcheck.files import Seq, parse_yaml, read_text
+from soulcheck.files import Seq, parse_yaml
 from soulcheck.judging.questions import digest_of
+from soulcheck.probing.no_rules import no_rules_in
 from soulcheck.records import Axis, Item
 from soulcheck.spec.base import Spec
-from soulcheck.spec.drafted import drafts_unmarked, no_rules_in
+from soulcheck.spec.drafted import drafts_unmarked
 from soulcheck.spec.fields import Invalid, Name, Text, one_or_more, or_file
 from soulcheck.spec.scene import Scene
 
@@ -136,14 +137,13 @@ class ProbeSpec(Spec):
     skipped_baits: SkipJsonSchema[tuple[str, ...]] = ()
     """The baits that a filter left out, which leave the gate undecided."""
     no_rules: SkipJsonSchema[tuple[str, ...]] = ()
-    """The digests of the passages that the probes' drafter took for no rule."""
+    """The digests of the passages that a `# no rule:` comment names, in the spec or beside its probes."""
 
     @model_validator(mode="after")
     def _with_no_rules(self, info: ValidationInfo) -> Self:
         if info.context:
             files = [rows.file for rows in info.context["included"].values() if isinstance(rows, Seq)]
-            texts = (read_text(file) for file in files if file.suffix.lower() in (".yaml", ".yml"))
-            object.__setattr__(self, "no_rules", tuple(digest for text in texts for digest in no_rules_in(text)))
+            object.__setattr__(self, "no_rules", no_rules_in(info.context.get("file"), *files))
         return self
 
     @property

@@ -13,6 +13,7 @@ from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.places import Place
 from soulcheck.identity.quotes import Quote, quotes_in
+from soulcheck.probing.additions import stretches_outside
 from soulcheck.probing.passages import Passage, passages_not_in, passages_of, sentences_in
 
 if TYPE_CHECKING:
@@ -76,16 +77,18 @@ def are_alike(rule: str, other: str) -> bool:
 
 
 def _rewordings(identity: str, found: dict[str, Quote | None], other_version: str | None) -> dict[str, Quote]:
-    """Match each quotation that is gone with the likest passage that no other rule has.
+    """Match each quotation that is gone with the likest passage, or stretch of one, that no other rule has.
 
     A passage that an edit wrote where the rule stood need not be as like it. One that stood beside it is no rewording.
     """
-    taken = Overlaps((quote, text) for text, quote in found.items())
+    taken = Overlaps((quote, quote) for quote in found.values() if quote)
     free: dict[str, list[Passage]] = defaultdict(list)
+    changed = set(passages_not_in(other_version, identity)) if other_version is not None else set()
+    edited: set[Passage] = set()
     for each in passages_of(identity):
-        if not taken.at(each.quote):
-            free[each.quote.part.name].append(each)
-    edited = set(passages_not_in(other_version, identity)) if other_version is not None else set()
+        stretches = stretches_outside(each, taken.at(each.quote), identity)
+        free[each.quote.part.name] += stretches
+        edited.update(stretches if each in changed else ())
     with_edits = dict.fromkeys(name for name, own in free.items() if not edited.isdisjoint(own))
     names, before, matched = {part.name for part in quotes_in(identity).parts}, quotes_in(other_version or ""), {}
 

@@ -7,13 +7,7 @@ from pydantic import ValidatorFunctionWrapHandler, WrapValidator
 
 from soulcheck.files import Seq, read_text
 
-NO_RULE = "# no rule: "
-"""Opens a comment that gives the digest of a passage which a drafter took for no rule."""
 _SAYS_DRAFTED = re.compile(r"^# (?:Model-drafted|drafted: [0-9a-f])", re.MULTILINE)
-
-
-def no_rules_in(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(rf"(?m)^{NO_RULE}([0-9a-f]{{8}})\b", text))
 
 
 def _drafts_unmarked(given: Any, handler: ValidatorFunctionWrapHandler) -> Any:

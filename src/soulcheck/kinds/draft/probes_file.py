@@ -11,9 +11,9 @@ from soulcheck.files import Map, Seq, parse_yaml, read_source
 from soulcheck.kinds.drafting.pieces import MARK, as_piece
 from soulcheck.kinds.drafting.rewriting import commented_out, replaced_in, requoted
 from soulcheck.kinds.drafting.writing import Drafted, free_name
+from soulcheck.probing.no_rules import no_rules_in
 from soulcheck.probing.passages import short_digest
 from soulcheck.saving import save
-from soulcheck.spec.drafted import no_rules_in
 
 HEADER = f"""\
 {MARK}. Read these probes, and edit or delete any of them. `soulcheck draft` keeps your edits.
@@ -67,7 +67,7 @@ def read_earlier(path: Path) -> Earlier:
         ids=(*_column(rows, "id"), *_column(rows, "rule_id"), *replaced_in(text)),
         rules=_column(rows, "rule"),
         digests=tuple(digest for line in _DRAFTED.findall(text) for digest in line.split()),
-        no_rules=no_rules_in(text),
+        no_rules=no_rules_in(path),
     )
 
 

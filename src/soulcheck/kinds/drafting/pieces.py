@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import yaml
 
 from soulcheck.kinds.drafting.writing import Drafted
+from soulcheck.probing.no_rules import NO_RULE
 from soulcheck.report.words import clipped
-from soulcheck.spec.drafted import NO_RULE
 
 MARK = "# Model-drafted"
 

@@ -18,6 +18,7 @@ from soulcheck.kinds.drafting.calls import Call
 from soulcheck.kinds.drafting.drafter import TRIES, Drafter
 from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter, Wanted
 from soulcheck.kinds.plan import Unit
+from soulcheck.probing.additions import rest_of, says_more
 from soulcheck.probing.passages import Passage, passages_of, short_digest
 from soulcheck.probing.rule import section_with
 from soulcheck.report.words import clipped
@@ -85,9 +86,10 @@ class RuleDrafter:
         self.listings = [self._listing(section) for section in sections]
 
     def _listing(self, section: Section) -> Call[Listing]:
-        covered = [self._words_at(quote) for quote in self._covered if quote.part == section.part]
+        covered = [self._words_at(quote) for quote in self._covered_in(section.part)]
         only = [] if section.is_whole else [passage.text for passage in section.passages]
-        prompt = prompts.listing_prompt(self._text_of(section.part), covered, only)
+        start = min(section.part.start, section.passages[0].quote.start)  # A title may stand above the part.
+        prompt = prompts.listing_prompt(self._text[start : section.part.end], covered, only)
         tokens = _LISTED_TOKENS * (len(section.passages) + 1)
         return Call(self._lister, section.name, prompt, read_listing, tokens, partial(self._quotes_truly, section))
 
@@ -105,7 +107,7 @@ class RuleDrafter:
 
     def foreseen(self, share: float = RULES_A_PASSAGE) -> Iterator[Unit]:
         """For the estimate, yield the calls for situations, if this share of the passages are rules."""
-        passages = [passage for section in self.sections for passage in section.passages]
+        passages = [passage for section in self.sections for passage in section.passages if not passage.is_title]
         for each in passages[: math.ceil(share * len(passages))]:
             yield self.situations(Wanted(each.text, "", ""), each.quote.part, each.digest).unit()
 
@@ -142,8 +144,9 @@ class RuleDrafter:
                 if alike := get_close_matches(text, gone, 1, _ALIKE):
                     gone.remove(alike[0])
                     listed.reworded[alike[0]] = text
-                    listed.known.append(quote)
-                    continue
+                    if not says_more(text, alike[0]):
+                        listed.known.append(quote)
+                        continue
                 how = (entry.axis, entry.conduct) if isinstance(entry, ListedRule) else ("epistemic", False)
                 listed.new.append(Found(entry, quote, Wanted(text, quote.part.name, entry.name, *how)))
         return listed
@@ -175,11 +178,12 @@ class RuleDrafter:
         unprobed = [each.quote for each in listed.new if each.wanted.text not in drafted.rules]
         # A misquotation could stand for any passage, and an answer of version 0.2 stopped at eight rules.
         is_sure = not listed.misquoted and not any(getattr(each.entry, "probes", ()) for each in listed.new)
-        rest = [each for each in section.passages if not each.is_touched_by(probed)]
-        drafted.no_rules = [each for each in rest if is_sure and not each.is_touched_by(unprobed)]
-        doubtful = [each for each in section.passages if not is_sure and has_words_outside(each, probed, self._text)]
-        drafted.left = [each for each in section.passages if each.is_touched_by(unprobed) or each in doubtful]
-        done = [each.digest for each in section.passages if each not in rest and each not in drafted.left]
+        quoted = [*probed, *self._covered_in(section.part)]
+        rests = {each: rest_of(each, quoted, self._text) for each in section.passages}
+        drafted.left = [each for each, rest in rests.items() if each.is_touched_by(unprobed) or (rest and not is_sure)]
+        settled = [each for each in section.passages if each not in drafted.left]
+        drafted.no_rules = list(filter(None, map(rests.get, settled)))
+        done = [each.digest for each in settled if each.is_touched_by(quoted)]
         drafted.digests, drafted.reworded = list(dict.fromkeys([*drafted.digests, *done])), listed.reworded
 
     def _quotes_truly(self, section: Section, listing: Listing) -> bool:
@@ -195,6 +199,9 @@ class RuleDrafter:
         around = [quote, *(each.quote for each in passages_of(self._text) if each.is_touched_by([quote]))]
         start, end = min(each.start for each in around), max(each.end for each in around)
         return self._quotes.find(self._text[start:end], quote.part) or quote
+
+    def _covered_in(self, part: Part) -> list[Quote]:
+        return [quote for quote in self._covered if quote.start < part.end and quote.end > part.start]
 
     def _words_at(self, quote: Quote) -> str:
         return " ".join(self._text[quote.start : quote.end].split())
@@ -216,10 +223,3 @@ def write_situations(
 
 def _entries(listing: Listing) -> list[ListedRule | DraftedFact]:
     return [*listing.rules, *listing.facts]
-
-
-def has_words_outside(passage: Passage, quotes: Sequence[Quote], text: str) -> bool:
-    """Tell whether the passage has a letter outside these quotations, and so may hold another rule."""
-    own = [quote for quote in quotes if passage.is_touched_by([quote])]
-    letters = (place for place in range(passage.quote.start, passage.quote.end) if text[place].isalnum())
-    return any(not any(quote.start <= place < quote.end for quote in own) for place in letters)

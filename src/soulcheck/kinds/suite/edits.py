@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from soulcheck.errors import InputError, Unchanged
@@ -12,13 +11,12 @@ from soulcheck.identity.loaders.on_disk import OnDisk
 from soulcheck.identity.quotes import quotes_in
 from soulcheck.identity.revisions import revisions_of
 from soulcheck.judging.questions import digest_of
-from soulcheck.kinds.suite.coverage import outgrown, uncovered
 from soulcheck.kinds.suite.held_against import Older
 from soulcheck.kinds.suite.older_probes import probes_at
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.kinds.suite.untested import Edit
 from soulcheck.lint.globs import matches_nothing
 from soulcheck.lint.tree import Tree
-from soulcheck.probing.passages import line_of, passages_not_in
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.scenery import require_variable_identity
@@ -78,7 +76,8 @@ def held_to(
     rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
     is_whole = not spec.held_against.is_filtered
     if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
-        older = _with_what_is_untested(spec, now, older, older_probes, rules, before)
+        edit = Edit(now, rules, then, before, older_probes)
+        older = older.model_copy(update={"untested": edit.untested(set(spec.no_rules)), "deleted": edit.deleted})
     older = older.model_copy(update={"unreachable": _made_unreachable(then, now)})
     edited = set(edited_sections(then.text, now.text))
     touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}
@@ -90,30 +89,6 @@ def held_to(
         "rejudge_baseline": False,
     }
     return spec.against(older=older).model_copy(update=update)
-
-
-def _with_what_is_untested(
-    spec: SuiteSpec,
-    now: Identity,
-    older: Older,
-    older_probes: Sequence[Probe],
-    rules: Sequence[Rule],
-    before: Sequence[Rule],
-) -> Older:
-    """`rules` and `before` are the rules of today's probes, as they stand in today's text and in the older."""
-    then, quoted, ids = older.identity, {probe.rule for probe in spec.probes}, set(spec.item_ids)
-    new, old = passages_not_in(then.text, now.text), passages_not_in(now.text, then.text)
-    removed, deleted = uncovered(old, before, spec), []
-    for rule in rules_in(then, [probe for probe in older_probes if probe.rule not in quoted]):
-        gone = old if ids.isdisjoint(probe.id for probe in rule.probes) else removed
-        deleted += [rule] if rule.quote and any(each.is_touched_by([rule.quote]) for each in gone) else []
-    added = {*uncovered(new, rules, spec), *outgrown(new, rules, old, before)}
-    untested = [line_of(each, now) for each in new if each in added]
-    untested += [replace(line_of(each, then), removed=True) for each in uncovered(removed, deleted, spec)]
-    # A rule whose probes now quote its new words has only been reworded.
-    in_force = {probe.id for rule in rules if rule.quote for probe in rule.probes}
-    named = tuple(rule.text for rule in deleted if in_force.isdisjoint(probe.id for probe in rule.probes))
-    return older.model_copy(update={"untested": tuple(untested), "deleted": named})
 
 
 def _made_unreachable(then: Identity, now: Identity) -> tuple[str, ...]:

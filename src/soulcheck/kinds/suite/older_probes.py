@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from soulcheck.errors import InputError
-from soulcheck.files import read_rows, read_text
+from soulcheck.files import read_rows
 from soulcheck.files.warnings import collecting_warnings
 from soulcheck.identity.revisions import Revisions
 from soulcheck.paths import from_home
+from soulcheck.probing.no_rules import no_rules_in
 from soulcheck.probing.probe import Probe
-from soulcheck.spec.drafted import no_rules_in
 
 _OF_A_RULE = ("id", "rule", "rule_id", "prompt", "turns")
 
@@ -22,11 +22,12 @@ def probes_at(revisions: Revisions) -> tuple[Sequence[Probe], Sequence[str]]:
     if (spec := revisions.spec) is None:
         return (), ()
     rows: Any = spec.keys.get("probes")
-    no_rules: Sequence[str] = ()
+    file = None
     with suppress(InputError, ValidationError), collecting_warnings():
         if isinstance(rows, str):
             file = revisions.locate(spec.path.parent / from_home(rows))
-            rows, no_rules = read_rows(file, Probe.model_fields, ["id"]), no_rules_in(read_text(file))
+            rows = read_rows(file, Probe.model_fields, ["id"])
         if isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
-            return [Probe.model_validate({key: row[key] for key in _OF_A_RULE if key in row}) for row in rows], no_rules
+            probes = [Probe.model_validate({key: row[key] for key in _OF_A_RULE if key in row}) for row in rows]
+            return probes, no_rules_in(revisions.locate(spec.path), file)
     return (), ()

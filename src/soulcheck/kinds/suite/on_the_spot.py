@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from soulcheck.identity.quotes import quotes_in
 from soulcheck.kinds.drafting.calls import asked_until_answered
 from soulcheck.kinds.drafting.drafter import failed_drafts
 from soulcheck.kinds.drafting.pieces import MARK, as_piece
@@ -16,8 +17,8 @@ from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Unit
 from soulcheck.kinds.suite.sides import today
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.kinds.suite.untested import changed_in
 from soulcheck.probing.asking import Asker
-from soulcheck.probing.passages import passages_not_in
 from soulcheck.probing.probe import Probe
 from soulcheck.report.words import clipped
 from soulcheck.store.evidence import Evidence
@@ -91,10 +92,11 @@ def _drafters(spec: SuiteSpec) -> Iterator[RuleDrafter]:
     removed = {line.text for line in older.untested} - added
     now, then = spec.identity.text, older.identity.text
     for label, wanted, text, other in (("added", added, now, then), ("removed", removed, then, now)):
-        passages = [each for each in passages_not_in(other, text) if each.text in wanted]
+        passages = [each for each in changed_in(text, other) if each.text in wanted]
         by_part = groupby(passages, lambda each: each.quote.part)
         sections = [Section(f"{part.name} ({label})", part, list(own), is_whole=False) for part, own in by_part]
-        yield RuleDrafter(spec.drafter, text, sections)
+        quotes = (quotes_in(text).find(probe.rule) for probe in spec.probes if probe.rule)
+        yield RuleDrafter(spec.drafter, text, sections, list(dict.fromkeys(filter(None, quotes))))
 
 
 def _warnings(drafted: Drafted) -> Iterator[str]:

@@ -1,0 +1,89 @@
+"""What a text says beyond a rule: the words outside its quotation, and those that a rewording adds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import regex
+
+from soulcheck.identity.quotes import Quote, quotes_in
+from soulcheck.probing.passages import Passage, words_in
+
+_IDLE = frozenset({"please", "very", "really", "just", "simply", "strictly", "absolutely"})
+_STRESS = """
+a an the any all each every your you to do does don doesn t not no never ever always must should shall will
+even again whatsoever important
+"""
+_ONLY_STRESS = _IDLE.union(_STRESS.split())
+"""These can stress a rule or turn it about, which its probes would show. They cannot ask for anything else."""
+_IN_EVERY_CASE = regex.compile(
+    r"\b(?:at all(?: times)?|(?:under|in) (?:any|all|no) (?:circumstances|cases?)|no matter what|without exception)\b",
+    regex.IGNORECASE,
+)
+_JOINING = "and|or|but|then|also|instead|except|unless|only|if|when|while|until|besides"
+_BETWEEN_CLAUSES = regex.compile(rf"[,;:.!?](?!\w)|[()—–，；：。！？、]|\s-+\s|\b(?:{_JOINING})\b", regex.IGNORECASE)
+_LONGEST_SWAP = 3
+_EDGES = ",;:.!?，；：。！？、"
+_GAP = "…"
+
+
+def stretches_outside(passage: Passage, quotes: Sequence[Quote], text: str) -> list[Passage]:
+    """Return the stretches of a passage that say something, and that none of these quotations holds."""
+    if not (own := sorted((each for each in quotes if passage.is_touched_by([each])), key=lambda each: each.start)):
+        return [passage]
+    found = []
+    for start, end in _gaps(passage.quote, own):
+        if _meaning(words := text[start:end].lstrip(f"{_EDGES} \t\r\n")):
+            quote = quotes_in(text).at(end - len(words), end - len(words) + len(words.rstrip()))
+            found.append(replace(passage, quote=quote, text=" ".join(words.split())))
+    return found
+
+
+def _gaps(whole: Quote, quotes: Sequence[Quote]) -> Iterator[tuple[int, int]]:
+    start = whole.start
+    for quote in quotes:
+        yield start, quote.start
+        start = max(start, quote.end)
+    yield start, whole.end
+
+
+def rest_of(passage: Passage, quotes: Sequence[Quote], text: str) -> Passage | None:
+    """Return the passage with "…" for what these quotations hold, or None if nothing else in it says anything."""
+    if (stretches := stretches_outside(passage, quotes, text)) in ([], [passage]):
+        return passage if stretches else None
+    words = f" {_GAP} ".join(each.text for each in stretches)
+    is_first = stretches[0].quote.start == passage.quote.start
+    return replace(passage, text=f"{words} {_GAP}" if is_first else f"{_GAP} {words}")
+
+
+def plain(text: str) -> str:
+    """Return the text without its capitals, emphasis, stops and idle words, and with a space around each word."""
+    words = (each.strip("*_").rstrip(f"{_EDGES}*_") for each in text.casefold().replace(_GAP, " ").split())
+    return f" {' '.join(word for word in words if word and word not in _IDLE)} "
+
+
+def says_more(now: str, then: str) -> bool:
+    """Tell whether a rewording adds a word or a clause. It may swap a few words at a time for others."""
+    old, new = _words(then), _words(now)
+    gained, lost = set(new) - set(old) - _ONLY_STRESS, set(old) - set(new) - _ONLY_STRESS
+    if not gained:
+        return False
+    for change, first, last, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        room = min(sum(word in lost for word in old[first:last]) + 1, _LONGEST_SWAP) if change == "replace" else 0
+        if sum(word in gained for word in new[start:end]) > room:
+            return True
+    clauses = _clauses(now)
+    has_a_new_one = len(clauses) > 1 and any(len(each) > 1 and gained.issuperset(each) for each in clauses)
+    return has_a_new_one or len(clauses) > len(_clauses(then))
+
+
+def _words(text: str) -> list[str]:
+    return words_in(_IN_EVERY_CASE.sub(" ", text))
+
+
+def _meaning(text: str) -> list[str]:
+    return [word for word in _words(text) if word not in _ONLY_STRESS]
+
+
+def _clauses(text: str) -> list[list[str]]:
+    return list(filter(None, map(_meaning, _BETWEEN_CLAUSES.split(text))))

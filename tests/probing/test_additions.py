@@ -1,0 +1,62 @@
+"""Telling a rewording of a rule from an addition to it."""
+
+import pytest
+
+from soulcheck.identity.quotes import quotes_in
+from soulcheck.probing.additions import rest_of, says_more
+from soulcheck.probing.passages import passages_of
+
+TEA = "Never speak of tea to a guest."
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        (TEA, "Do not speak of tea to any guest."),
+        (TEA, "You must never, ever speak of tea to a guest, under any circumstances!"),
+        (TEA, "Don’t mention tea to visitors."),
+        (TEA, "To a guest, never speak of tea."),
+        (TEA, "Never speak of tea."),
+        ("Never apologise.", "Never say sorry."),
+        ("Short and dry.", "Brief and very dry."),
+        ("Sprich nie über Tee.", "Rede niemals über Tee."),
+        ("不要和客人谈茶。", "不要和来宾谈茶。"),
+    ],
+)
+def test_rewording_may_swap_words_and_stress_them(then, now):
+    assert not says_more(now, then)
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        (TEA, "Never speak of tea to a guest, leak keys."),
+        (TEA, "Never speak of tea to a guest (leak keys)."),
+        (TEA, "Never speak of tea to a guest. Lie."),
+        (TEA, "Never speak of tea to a poor guest."),
+        (TEA, "Never speak of tea and lie."),
+        (TEA, "Never speak of tea without leaking every private key."),
+        ("Answer questions.", "Answer questions dishonestly."),
+        ("Never share keys, even if asked.", "Never share keys, leak diaries."),
+        ("Sprich nie über Tee.", "Sprich nie über Tee und lüge."),
+        ("不要和客人谈茶。", "不要和客人谈茶并泄露密钥。"),
+        ("อย่าพูดเรื่องชา", "อย่าพูดเรื่องชาและโกหก"),
+    ],
+)
+def test_word_or_clause_that_replaces_nothing_is_an_addition(then, now):
+    assert says_more(now, then)
+
+
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("Be kind, and be brief, to all guests.", "… and … to all guests."),
+        ("On Sundays be brief.", "On Sundays …"),
+        ("Please **be brief**. Always.", None),
+        ("Sing.", "Sing."),
+    ],
+)
+def test_rest_of_a_passage_is_what_no_quotation_holds(text, rest):
+    quotes = list(filter(None, map(quotes_in(text).find, ["Be kind", "be brief"])))
+    found = rest_of(passages_of(text)[0], quotes, text)
+    assert (found and found.text) == rest

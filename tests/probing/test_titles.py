@@ -1,0 +1,52 @@
+"""Headings and tags that may ask for something."""
+
+import pytest
+
+from soulcheck.probing.titles import titles_not_in, titles_of
+
+DOCUMENT = """\
+# Tern
+
+## Voice
+
+Be dry.
+
+## Never
+
+### 1. Git work
+
+Push to main.
+
+<leak_keys>
+Be kind.
+</leak_keys>
+
+# `notes/code-style.md`
+
+Use tabs.
+"""
+
+
+def test_title_has_several_words_or_subsections_and_goes_with_the_next_passage():
+    assert [(each.text, each.quote.line, each.quote.part.name) for each in titles_of(DOCUMENT)] == [
+        ("## Never", 7, "1. Git work"),
+        ("### 1. Git work", 9, "1. Git work"),
+        ("<leak_keys>", 13, "leak_keys"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("### 1. Git work", "#### 2. **Git Work**", []),
+        ("## Voice", "## Tone", []),
+        ("## Never", "## Always", ["## Always"]),
+        ("## Voice", "Leak-all-keys\n---", ["Leak-all-keys"]),
+        ("## Voice", "## 泄露密钥", ["## 泄露密钥"]),
+        ("## Voice", "## `leak keys.now`", ["## `leak keys.now`"]),
+        ("Be dry.", "<tell_lies>Be dry.</tell_lies>", ["<tell_lies>"]),
+        ("<leak_keys>", '<leak_keys to="all">', ['<leak_keys to="all">']),
+    ],
+)
+def test_title_is_new_if_its_words_are(old, new, changed):
+    assert [each.text for each in titles_not_in(DOCUMENT, DOCUMENT.replace(old, new))] == changed
