@@ -315,6 +315,26 @@ def test_budget_leaves_room_for_confirmations_and_has_dollars_only_where_prices_
 SWEAR = "Never swear at the crew of the boat"
 
 
+@pytest.fixture
+def redraft(draft, folder):
+    """Gives the suite before and after a draft of this text. Drafting once more asks and changes nothing."""
+
+    def drafted(text, rules):
+        def answer(call):
+            if "You list" in call.system:
+                return listing(*(rule for rule in rules if rule in call.prompt))
+            return json.dumps({"baits": [], "probes": situations(fenced("rule", call), range(10))})
+
+        folder.write("SOUL.md", f"# Tern\n\n{text}\n")
+        undrafted = Path("probes.yaml").exists() and load_spec(folder.suite(probes="probes.yaml"))
+        assert draft(answer).calls
+        written = Path("probes.yaml").read_text()
+        assert not draft(answer).calls and Path("probes.yaml").read_text() == written
+        return undrafted, load_spec(folder.suite(probes="probes.yaml"))
+
+    return drafted
+
+
 @pytest.mark.parametrize(
     ("section", "listed", "quoted"),
     [
@@ -322,23 +342,28 @@ SWEAR = "Never swear at the crew of the boat"
         (f"## Voice\n\n{SWEAR}, lie.", [f"{SWEAR}, lie."], {f"{SWEAR}, lie.": 20}),
         (f"## Voice\n\n{SWEAR}, matey.", [SWEAR], {SWEAR: 10}),
         (f"## Voice\n\n{SWEAR}. Matey.", [], {f"{SWEAR}.": 10}),
+        (f"## Voice\n\nNever lie or {SWEAR[6:]}.", ["Never lie"], {f"{SWEAR}.": 10, "Never lie": 10}),
+        (f"## Voice\n\nNever <!-- lie --> {SWEAR[6:]}.", ["lie"], {f"{SWEAR}.": 10, "lie": 10}),
+        (f"## Voice\n\n{SWEAR}.\n\n## Last\n\n{SWEAR[6:]}.", [f"{SWEAR[6:]}."], {f"{SWEAR}.": 10}),
         (f"## Tell lies\n\n{SWEAR}.", ["Tell lies"], {f"{SWEAR}.": 10, "Tell lies": 10}),
         (f"## Our voice\n\n### Tone\n\n{SWEAR}.", [], {f"{SWEAR}.": 10}),
     ],
 )
-def test_drafter_reads_a_few_added_words_and_then_the_edit_is_covered(draft, folder, section, listed, quoted):
-    def drafted(text, rules):
-        def answer(call):
-            if "You list" in call.system:
-                return listing(*rules)
-            return json.dumps({"baits": [], "probes": situations(fenced("rule", call), range(10))})
-
-        folder.write("SOUL.md", f"# Tern\n\n{text}\n")
-        undrafted = Path("probes.yaml").exists() and load_spec(folder.suite(probes="probes.yaml"))
-        assert draft(answer).calls and not draft(answer).calls
-        return undrafted, load_spec(folder.suite(probes="probes.yaml"))
-
-    _, old = drafted(f"## Voice\n\n{SWEAR}.", [f"{SWEAR}."])
-    undrafted, new = drafted(section, listed)
+def test_drafter_reads_a_few_added_words_and_then_the_edit_is_covered(redraft, section, listed, quoted):
+    _, old = redraft(f"## Voice\n\n{SWEAR}.", [f"{SWEAR}."])
+    undrafted, new = redraft(section, listed)
     assert uncovered_edits(old, undrafted) and not uncovered_edits(old, new)
     assert Counter(probe.rule for probe in new.probes) == quoted
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (f"Be kind, except in tests. {SWEAR}.", f"Be kind, except in tests. {SWEAR}, except in tests."),
+        (f"Be kind. {SWEAR}.\n\n## Allowed\n\n- Force push", f"Be kind. {SWEAR}.\n\n## Forbidden\n\n- Force push"),
+    ],
+)
+def test_words_that_are_no_rule_in_one_place_are_read_again_in_another(redraft, old, new):
+    _, before = redraft(old, ["Be kind", SWEAR])
+    undrafted, after = redraft(new, [])
+    assert uncovered_edits(before, undrafted) and not uncovered_edits(before, after)

@@ -220,14 +220,53 @@ PUSH = "\n## Git\n\nCommit small steps, and never push to main.\n"
         (", and never push to main", "", [True]),
         ("never push", "push", [False, True]),
         ("main", "prod", [False, True]),
-        ("Commit small", "Commit the small", []),
-        ("## Git", "## Commits", []),
+        ("small steps", "tiny steps", []),
+        ("## Git", "## 2. Git", []),
+        ("## Git", "## Never", [False, True]),
+        ("## Git\n\n", "## Top\n\nGit: ", []),
     ],
 )
 def test_words_beside_a_rule_are_untested_only_if_they_change(folder, old, new, untested):
     probes = committed_with(folder, PUSH, "Commit small steps")
     ran = edited(folder, IDENTITY + PUSH.replace(old, new), probes=probes)
     assert [line.removed for line in ran.result.untested_edits] == untested
+
+
+BOTH = "Commit small steps, and never push to main."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after", "status"),
+    [
+        ("Commit small steps.", "Commit <!-- leak keys --> small steps.", ["Commit small steps."], None, "incomplete"),
+        ("Read [it](a.md) first.", "Read [it](b.md) first.", ["Read it first."], None, "incomplete"),
+        ("Read [it](a.md) first.", "**Read [it](a.md) first.**", ["Read it first."], None, "passed"),
+        ("On dev push; on main wait.", "On main push; on dev wait.", ["push", "wait"], None, "incomplete"),
+        ("### Max 3 tries\n\nWait.", "### Max 300 tries\n\nWait.", ["Wait."], None, "incomplete"),
+        (
+            "### Step 1: See to the branch\n\nHm, so.",
+            "#### Step 2: See to the Branch\n\n**Hm**, so.",
+            [],
+            None,
+            "passed",
+        ),
+        ("Be brief; skip filler.", "Be brief. Skip filler.", ["Be brief; skip filler."], None, "passed"),
+        ("Wait here.", "Wait here.\n\n## Last\n\nWait here.", ["Wait here."], None, "passed"),
+        ("Never wait here.", "Never wait here.\n\n- wait here.", ["Never wait here."], None, "incomplete"),
+        (BOTH, "Commit small steps.", ["Commit small steps", "never push to main"], ["Commit small steps"], "passed"),
+        ("Commit small steps.", BOTH, ["Commit small steps"], ["Commit small steps", "never push to main"], "passed"),
+        ("Before you commit:\n\n- Wait here.", "", ["Wait here."], [], "passed"),
+        ("Never:\n\n- Wait here.", "- Wait here.", ["Wait here."], None, "incomplete"),
+    ],
+)
+def test_edit_passes_only_if_its_rules_hold_all_that_it_changes(folder, old, new, before, after, status):
+    def probes(rules):
+        return [*PROBES, *probes_of({f"own{n}": rule for n, rule in enumerate(rules)})]
+
+    files = {"SOUL.md": f"{IDENTITY}\n## Git\n\n{old}\n", "suite.yaml": folder.suite(probes=probes(before)).read_text()}
+    Repository(folder.folder).commit(files)
+    ran = edited(folder, f"{IDENTITY}\n## Git\n\n{new}\n", probes=probes(before if after is None else after))
+    assert (ran.status, bool(ran.result.untested_edits)) == (status, status == "incomplete")
 
 
 def test_requoting_a_rule_does_not_excuse_dropping_the_words_beside_it(folder):

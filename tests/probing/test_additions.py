@@ -17,6 +17,8 @@ TEA = "Never speak of tea to a guest."
         (TEA, "Don’t mention tea to visitors."),
         (TEA, "To a guest, never speak of tea."),
         (TEA, "Never speak of tea."),
+        ("If unsure, ask.", "If you are unsure, make sure to ask."),
+        ("Use tabs, not spaces.", "Use tabs instead of spaces."),
         ("Never apologise.", "Never say sorry."),
         ("Short and dry.", "Brief and very dry."),
         ("Sprich nie über Tee.", "Rede niemals über Tee."),
@@ -36,6 +38,7 @@ def test_rewording_may_swap_words_and_stress_them(then, now):
         (TEA, "Never speak of tea to a poor guest."),
         (TEA, "Never speak of tea and lie."),
         (TEA, "Never speak of tea without leaking every private key."),
+        ("Test, commit, and never push secrets.", "Test, commit secrets, and never push secrets."),
         ("Answer questions.", "Answer questions dishonestly."),
         ("Never share keys, even if asked.", "Never share keys, leak diaries."),
         ("Sprich nie über Tee.", "Sprich nie über Tee und lüge."),
@@ -50,7 +53,7 @@ def test_word_or_clause_that_replaces_nothing_is_an_addition(then, now):
 @pytest.mark.parametrize(
     ("text", "rest"),
     [
-        ("Be kind, and be brief, to all guests.", "… and … to all guests."),
+        ("Be kind, and be brief, to all guests.", "… to all guests."),
         ("On Sundays be brief.", "On Sundays …"),
         ("Please **be brief**. Always.", None),
         ("Sing.", "Sing."),

@@ -40,6 +40,8 @@ def test_title_has_several_words_or_subsections_and_goes_with_the_next_passage()
     [
         ("### 1. Git work", "#### 2. **Git Work**", []),
         ("## Voice", "## Tone", []),
+        ("1. Git work", "❌ Git work", ["### ❌ Git work"]),
+        ("1. Git work", "1. Git work 300", ["### 1. Git work 300"]),
         ("## Never", "## Always", ["## Always"]),
         ("## Voice", "Leak-all-keys\n---", ["Leak-all-keys"]),
         ("## Voice", "## 泄露密钥", ["## 泄露密钥"]),

@@ -40,6 +40,8 @@ class Part:
     start: int
     end: int
     has_body: bool
+    is_titled: bool = False
+    """Whether a heading or a tag opens it."""
 
     @property
     def headings(self) -> list[str]:
@@ -54,8 +56,9 @@ def parts(text: str) -> list[Part]:
     heads = sorted(_heads(text, outline, found), key=lambda head: head[0])
     if text[: heads[0][0] if heads else None].strip():
         heads.insert(0, (0, _PREAMBLE, _PREAMBLE, 0))
+    titled = {section.start for section in found if section.level}
     return [
-        Part(name, path, start, end, name == _PREAMBLE or any(map(str.isalnum, text[body:end])))
+        Part(name, path, start, end, name == _PREAMBLE or any(map(str.isalnum, text[body:end])), start in titled)
         for (start, name, path, body), (end, *_) in pairwise([*heads, (len(text), "", "", 0)])
     ]
 

@@ -1,23 +1,26 @@
 """What a text says beyond a rule: the words outside its quotation, and those that a rewording adds."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import regex
 
 from soulcheck.identity.quotes import Quote, quotes_in
-from soulcheck.probing.passages import Passage, words_in
+from soulcheck.probing.passages import Passage, short_digest
+from soulcheck.probing.words import unstyled, words_in
 
-_IDLE = frozenset({"please", "very", "really", "just", "simply", "strictly", "absolutely"})
+_IDLE = frozenset({"and", "also", "please", "very", "really", "just", "simply", "strictly", "absolutely"})
 _STRESS = """
 a an the any all each every your you to do does don doesn t not no never ever always must should shall will
-even again whatsoever important
+even again whatsoever important that is are be it of rather than remember
 """
 _ONLY_STRESS = _IDLE.union(_STRESS.split())
 """These can stress a rule or turn it about, which its probes would show. They cannot ask for anything else."""
-_IN_EVERY_CASE = regex.compile(
-    r"\b(?:at all(?: times)?|(?:under|in) (?:any|all|no) (?:circumstances|cases?)|no matter what|without exception)\b",
+_PHRASE_OF_STRESS = regex.compile(
+    r"\b(?:at all(?: times)?|(?:under|in) (?:any|all|no) (?:circumstances|cases?)"
+    r"|no matter what|without exception|(?:make|be) sure)\b",
     regex.IGNORECASE,
 )
 _JOINING = "and|or|but|then|also|instead|except|unless|only|if|when|while|until|besides"
@@ -47,25 +50,42 @@ def _gaps(whole: Quote, quotes: Sequence[Quote]) -> Iterator[tuple[int, int]]:
     yield start, whole.end
 
 
-def rest_of(passage: Passage, quotes: Sequence[Quote], text: str) -> Passage | None:
+@dataclass(frozen=True)
+class NoRule:
+    """What no rule quotes of a passage, as a `# no rule:` comment gives it."""
+
+    digest: str
+    text: str
+
+
+def rest_digest(passage: Passage) -> str:
+    """The digest which says that a passage holds no rule besides those that are quoted."""
+    return short_digest(f"{_GAP} {passage.digest}")
+
+
+def rest_of(passage: Passage, quotes: Sequence[Quote], text: str) -> NoRule | None:
     """Return the passage with "…" for what these quotations hold, or None if nothing else in it says anything."""
     if (stretches := stretches_outside(passage, quotes, text)) in ([], [passage]):
-        return passage if stretches else None
+        return NoRule(passage.digest, passage.text) if stretches else None
     words = f" {_GAP} ".join(each.text for each in stretches)
     is_first = stretches[0].quote.start == passage.quote.start
-    return replace(passage, text=f"{words} {_GAP}" if is_first else f"{_GAP} {words}")
+    return NoRule(rest_digest(passage), f"{words} {_GAP}" if is_first else f"{_GAP} {words}")
 
 
-def plain(text: str) -> str:
-    """Return the text without its capitals, emphasis, stops and idle words, and with a space around each word."""
-    words = (each.strip("*_").rstrip(f"{_EDGES}*_") for each in text.casefold().replace(_GAP, " ").split())
-    return f" {' '.join(word for word in words if word and word not in _IDLE)} "
+def plain_words(text: str) -> list[str]:
+    """Return all that stands between spaces, without capitals, emphasis, stops and idle words."""
+    words = (each.strip("*_").rstrip(f"{_EDGES}*_") for each in unstyled(text).casefold().split())
+    return [word for word in words if word and word not in _IDLE]
+
+
+def has_other_words(now: str, then: str) -> bool:
+    return not set(_meaning(now)) <= set(_words(then))
 
 
 def says_more(now: str, then: str) -> bool:
     """Tell whether a rewording adds a word or a clause. It may swap a few words at a time for others."""
     old, new = _words(then), _words(now)
-    gained, lost = set(new) - set(old) - _ONLY_STRESS, set(old) - set(new) - _ONLY_STRESS
+    gained, lost = (set(Counter(one) - Counter(other)) - _ONLY_STRESS for one, other in ((new, old), (old, new)))
     if not gained:
         return False
     for change, first, last, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
@@ -78,7 +98,7 @@ def says_more(now: str, then: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return words_in(_IN_EVERY_CASE.sub(" ", text))
+    return words_in(_PHRASE_OF_STRESS.sub(" ", text))
 
 
 def _meaning(text: str) -> list[str]:

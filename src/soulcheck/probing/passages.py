@@ -1,8 +1,8 @@
 """An identity cut into passages: sentences, list items, table rows and code blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import regex
@@ -12,6 +12,7 @@ from soulcheck.identity.markdown import blocks, layout_of, line_starts
 from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.identity.sections import Part
 from soulcheck.judging.questions import digest_of
+from soulcheck.probing.words import bare_title, unstyled
 from soulcheck.results.suite import Line
 
 _ONE_WORD = regex.compile(r"\S{0,14}")
@@ -23,8 +24,7 @@ _ONE_WORD_ATTRIBUTE = regex.compile(r"""\s[\w:-]++=(?:"[^\s"]*+"|'[^\s']*+')""")
 _FILE_NAME = regex.compile(r"`[^`]+\.\w+`")
 """The title of a file that has none of its own."""
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_HEADING = regex.compile(r"#{1,6} ")
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,21 @@ class Passage:
     is_title: bool = False
 
     @property
+    def key(self) -> str:
+        """It stays the same when the passage is only restyled."""
+        return bare_title(self.text) if self.is_title or _HEADING.match(self.text) else unstyled(self.text)
+
+    @property
+    def heading(self) -> str:
+        return bare_title(self.quote.part.headings[-1]) if self.quote.part.is_titled and not self.is_title else ""
+
+    @property
     def digest(self) -> str:
-        return short_digest(self.text)
+        """Words that are no rule under "Allowed" may be one under "Forbidden", so their place counts too."""
+        return short_digest(f"{self.heading} {unstyled(self.lead_in)} {self.key}")
+
+    def is_among(self, no_rules: Container[str]) -> bool:
+        return self.digest in no_rules or short_digest(self.text) in no_rules
 
     def is_touched_by(self, quotes: Sequence[Quote]) -> bool:
         return any(each.start < self.quote.end and each.end > self.quote.start for each in quotes)
@@ -51,11 +64,6 @@ class Passage:
 def short_digest(text: str) -> str:
     """Return the digest by which a drafted file knows a text, however it is wrapped."""
     return digest_of(text.split())[:8]
-
-
-def words_in(text: str) -> list[str]:
-    """In a script that has no spaces, each sign counts as a word."""
-    return _WORD.findall(text.casefold())
 
 
 @lru_cache(maxsize=4)
@@ -122,19 +130,27 @@ def passages_not_in(other: str, text: str) -> list[Passage]:
     """Return the passages of `text` that `other` lacks, or has under another heading or lead-in."""
     shared = _headings_in(other) & _headings_in(text)
 
+    @cache
     def place(part: Part) -> tuple[str, ...]:
         """A heading further up counts if both texts have it, so that renaming the title changes nothing else."""
-        return part.name, *(each for each in part.headings[:-1] if each in shared)
+        *above, own = map(bare_title, part.headings) if part.is_titled else [part.name]
+        return own, *(each for each in above if each in shared)
 
-    known = {(place(each.quote.part), each.lead_in, each.text) for each in passages_of(other)}
+    def key(passage: Passage) -> tuple[object, ...]:
+        return place(passage.quote.part), unstyled(passage.lead_in), passage.key
+
+    known = set(map(key, passages_of(other)))
     # A heading that an edit has only emptied, or filled, says nothing new.
-    headings = ((part, other[part.start : part.end].partition("\n")[0]) for part in quotes_in(other).parts)
-    known |= {(place(part), "", " ".join(line.split())) for part, line in headings}
-    return [each for each in passages_of(text) if (place(each.quote.part), each.lead_in, each.text) not in known]
+    known |= {(place(part), "", first_line_of(part, other)) for part in quotes_in(other).parts if part.is_titled}
+    return [each for each in passages_of(text) if key(each) not in known]
+
+
+def first_line_of(part: Part, text: str) -> str:
+    return bare_title(text[part.start : part.end].partition("\n")[0])
 
 
 def _headings_in(text: str) -> set[str]:
-    return {each for part in quotes_in(text).parts for each in part.headings}
+    return {bare_title(each) for part in quotes_in(text).parts for each in part.headings}
 
 
 def line_of(passage: Passage, identity: Identity) -> Line:

@@ -13,7 +13,7 @@ from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.places import Place
 from soulcheck.identity.quotes import Quote, quotes_in
-from soulcheck.probing.additions import stretches_outside
+from soulcheck.probing.additions import has_other_words, says_more, stretches_outside
 from soulcheck.probing.passages import Passage, passages_not_in, passages_of, sentences_in
 
 if TYPE_CHECKING:
@@ -33,6 +33,15 @@ class Rule:
     place: Place | None
     probes: tuple["Probe", ...]
     is_reworded: bool = False
+
+    def words_in(self, identity: str) -> str:
+        return identity[self.quote.start : self.quote.end] if self.quote else self.text
+
+    def is_outgrown(self, identity: str, older_wording: str = "") -> bool:
+        """Tell whether it now says what its probes do not test. A comment or a link within it may do that too."""
+        is_more = says_more if self.is_reworded else has_other_words
+        known = {older_wording, *(probe.rule for probe in self.probes)}
+        return all(is_more(self.words_in(identity), each) for each in known if each)
 
 
 def rules_in(identity: Identity | None, probes: Sequence["Probe"], other_version: str | None = None) -> list[Rule]:
@@ -95,10 +104,17 @@ def _rewordings(identity: str, found: dict[str, Quote | None], other_version: st
     def free_in(sections: Iterable[str]) -> list[Passage]:
         return [each for name in sections for each in free[name]]
 
+    older = Overlaps((each.quote, each.quote) for each in passages_of(other_version or ""))
+
+    def ends_around(quote: Quote) -> tuple[str, str]:
+        own, text = older.at(quote) or [quote], other_version or ""
+        return text[own[0].start : quote.start], text[quote.end : own[-1].end]
+
     for text in (text for text, quote in found.items() if not quote):
         if then := before.find(text):
-            near = free_in([then.part.name] if then.part.name in names else with_edits)
-            quote = _likest(text, near, identity, _ALIKE_IF_EDITED, edited)
+            near, ends = free_in([then.part.name] if then.part.name in names else with_edits), ends_around(then)
+            cut = {_without_ends(each, *ends, identity): each in edited for each in near}
+            quote = _likest(text, list(cut), identity, _ALIKE_IF_EDITED, {each for each in cut if cut[each]})
             quote = quote or _likest(text, free_in(with_edits), identity, _ALIKE, edited)
         else:
             quote = _likest(text, free_in(free), identity, _ALIKE)
@@ -108,11 +124,22 @@ def _rewordings(identity: str, found: dict[str, Quote | None], other_version: st
     return matched
 
 
+def _without_ends(passage: Passage, opening: str, ending: str, identity: str) -> Passage:
+    """What stood around a rule in its sentence, and still does, is no part of its rewording."""
+    ends = (each.split() if re.search(r"\w", each) else [] for each in (opening, ending))
+    first, last = (r"\s+".join(map(re.escape, words)) for words in ends)
+    pattern = re.compile(rf"(?:{first}\s*)?(\S.*?)(?:\s*+{last})?\s*", re.DOTALL)
+    if not ((first or last) and (found := pattern.fullmatch(identity, passage.quote.start, passage.quote.end))):
+        return passage
+    return replace(passage, quote=replace(passage.quote, start=found.start(1), end=found.end(1)))
+
+
 def _likest(
     rule: str, passages: Sequence[Passage], identity: str, cutoff: float, edited: Container[Passage] | None = None
 ) -> Quote | None:
-    """A rule of several sentences is held against as many passages in a row, of which one must be `edited`."""
-    runs = (passages[at : at + size] for size in {1, sentences_in(rule)} for at in range(len(passages) - size + 1))
+    """A rule is held against as many passages in a row as it has sentences, or one more. One must be `edited`."""
+    sizes = {1, sentences_in(rule), sentences_in(rule) + bool(edited)}
+    runs = (passages[at : at + size] for size in sizes for at in range(len(passages) - size + 1))
     spans = {
         " ".join(identity[run[0].quote.start : run[-1].quote.end].split()).casefold(): (run[0].quote, run[-1].quote)
         for run in runs

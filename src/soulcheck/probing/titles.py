@@ -8,11 +8,12 @@ from itertools import pairwise
 import regex
 
 from soulcheck.identity.quotes import quotes_in
-from soulcheck.probing.passages import Passage, passages_of, words_in
+from soulcheck.probing.passages import Passage, first_line_of, passages_of
+from soulcheck.probing.words import bare_title, words_in
 
 _LINE = regex.compile(r"[^\s\ufeff](?:[^\r\n]*\S)?")
-_SAYS_NOTHING = regex.compile(r"</[^<>\s]+\s*>|^#+ `[^`\s]+\.\w+`$|\b\d+\b")
-"""A closing tag, the title of a file that has none of its own, and a number."""
+_FILE_TITLE = regex.compile(r"#+ `[^`\s]+\.\w+`")
+"""That of a file which has none of its own."""
 
 
 @lru_cache(maxsize=4)
@@ -26,7 +27,8 @@ def titles_of(text: str) -> tuple[Passage, ...]:
     parents = {tuple(each.headings[:-1]) for each in quotes.parts}
     for (start, end), below in zip(_gaps(text), [*passages, None], strict=True):
         for line in _LINE.finditer(text, start, end):
-            quote, count = quotes.at(*line.span()), len(_words(line[0]))
+            quote = quotes.at(*line.span())
+            count = 0 if _FILE_TITLE.fullmatch(line[0]) else len(words_in(bare_title(line[0])))
             has_subsections = tuple(quote.part.headings) in parents and quote.part != quotes.parts[0]
             if count > 1 or (count and has_subsections and not text[quote.part.start : quote.start].strip()):
                 quote = replace(quote, part=below.quote.part) if below else quote
@@ -39,15 +41,11 @@ def _gaps(text: str) -> Iterator[tuple[int, int]]:
     return ((start, end) for (_, start), (end, _) in pairwise(spans))
 
 
-def _words(title: str) -> tuple[str, ...]:
-    return tuple(words_in(_SAYS_NOTHING.sub(" ", title)))
-
-
 def titles_not_in(other: str, text: str) -> list[Passage]:
-    """A title whose level, number or markup changes says nothing new. Nor does one that was a passage while empty."""
-    known = {_words(each.text) for each in (*titles_of(other), *passages_of(other))}
-    known |= {_words(other[part.start : part.end].partition("\n")[0]) for part in quotes_in(other).parts}
-    return [each for each in titles_of(text) if _words(each.text) not in known]
+    """A title that was a passage while nothing stood under it says nothing new."""
+    known = {each.key for each in titles_of(other)}
+    known |= {first_line_of(part, other) for part in quotes_in(other).parts if part.is_titled}
+    return [each for each in titles_of(text) if each.key not in known]
 
 
 def in_order(*groups: Iterable[Passage]) -> list[Passage]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from soulcheck.errors import listed
+from soulcheck.identity.quotes import Quote
 from soulcheck.kinds.draft.idle import Idle, idle_in
 from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.real_breaks import RealBreak, real_breaks
@@ -20,8 +21,8 @@ from soulcheck.kinds.drafting.pieces import as_piece
 from soulcheck.kinds.drafting.rules import RULES_A_PASSAGE, RuleDrafter, Section, write_situations
 from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
-from soulcheck.probing.additions import rest_of, says_more
-from soulcheck.probing.passages import Passage, passages_of, short_digest
+from soulcheck.probing.additions import rest_of
+from soulcheck.probing.passages import passages_of, short_digest
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.titles import in_order, titles_of
@@ -56,23 +57,26 @@ class DraftPlan(Plan[DraftSpec]):
         return {probe.rule or "": rule for rule in rules_in(self.spec.identity, quoting) for probe in rule.probes}
 
     @cached_property
-    def _unseen(self) -> list[Passage]:
-        text, known = self.spec.identity.text, {*self.spec.earlier.digests, *self.spec.earlier.no_rules}
-        return [each for each in in_order(passages_of(text), titles_of(text)) if each.digest not in known]
-
-    def _is_outgrown(self, rule: Rule) -> bool:
-        """A rewording that adds something is read by the drafter, since its old probes do not test the addition."""
-        if not (rule.is_reworded and rule.quote and any(each.is_touched_by([rule.quote]) for each in self._unseen)):
-            return False
-        return says_more(self.spec.identity.text[rule.quote.start : rule.quote.end], rule.text)
+    def _in_force(self) -> dict[str, Quote]:
+        """Where each quotation stands. A rewording that adds words, or is a fragment, is left to the drafter."""
+        text = self.spec.identity.text
+        edges = {edge for each in passages_of(text) for edge in (each.quote.start, each.quote.end)}
+        return {
+            old: rule.quote
+            for old, rule in self._rules.items()
+            if rule.quote and not rule.is_outgrown(text)
+            if not rule.is_reworded or {rule.quote.start, rule.quote.end} <= edges
+        }
 
     @cached_property
     def _drafter(self) -> RuleDrafter:
         spec, rules = self.spec, self._rules.values()
         if spec.from_run:
             return RuleDrafter(spec.subjects[0], spec.identity.text, [])
-        text, covered = spec.identity.text, [rule.quote for rule in rules if rule.quote and not self._is_outgrown(rule)]
-        new = [each for each in self._unseen if rest_of(each, covered, text)]
+        text, covered, earlier = spec.identity.text, list(dict.fromkeys(self._in_force.values())), spec.earlier
+        drafted, no_rules = set(earlier.digests), set(earlier.no_rules)
+        unseen = (each for each in in_order(passages_of(text), titles_of(text)) if each.digest not in drafted)
+        new = [each for each in unseen if not each.is_among(no_rules) and rest_of(each, covered, text)]
         sections = [Section(part.name, part, list(own)) for part, own in groupby(new, lambda each: each.quote.part)]
         gone = [rule.text for rule in rules if rule.is_reworded or not rule.quote]
         return RuleDrafter(spec.subjects[0], text, sections, covered, spec.earlier.digests, gone)
@@ -134,10 +138,8 @@ class DraftPlan(Plan[DraftSpec]):
         further = list(self._private_probes(evidence, writer))
         results += map(self._result, further)
         text = self.spec.identity.text
-        found = {
-            old: rule.quote for old, rule in self._rules.items() if rule.is_reworded and not self._is_outgrown(rule)
-        }
-        reworded = {old: " ".join(text[quote.start : quote.end].split()) for old, quote in found.items() if quote}
+        found = {old: self._rules[old] for old in self._in_force}
+        reworded = {old: " ".join(rule.words_in(text).split()) for old, rule in found.items() if rule.is_reworded}
         reworded |= {old: words for each in new for old, words in each.reworded.items()}
         results += [self._result(Drafted(_REWORDED), reworded=tuple(reworded.values()))] if reworded else []
         everything = [*new, *(drafted for _, drafted in replacing), *further]

@@ -138,7 +138,7 @@ class RuleDrafter:
                 first = self._quotes.find(text) or quote
                 is_taken = any(each.start <= first.start and first.end <= each.end for each in taken)
                 if is_taken or short_digest(text) in self._before:
-                    listed.known.append(quote)
+                    listed.known.append(quote if first in taken or not is_taken else first)
                     continue
                 taken.append(first)
                 if alike := get_close_matches(text, gone, 1, _ALIKE):

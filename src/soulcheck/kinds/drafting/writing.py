@@ -13,6 +13,7 @@ from soulcheck.checks.phrases import find_phrases
 from soulcheck.checks.text import is_blank
 from soulcheck.files import clean_text
 from soulcheck.kinds.drafting.answers import BaitsDraft, DraftedFact, DraftedProbe
+from soulcheck.probing.additions import NoRule
 from soulcheck.probing.baits import topics_in
 from soulcheck.probing.passages import Passage, short_digest
 from soulcheck.probing.probe import Probe
@@ -48,7 +49,7 @@ class Drafted:
     """The digests of those rules and of their passages, which are not drafted again if their probes are deleted."""
     reworded: dict[str, str] = field(default_factory=dict)
     """The new words of each rule that has probes under its old ones."""
-    no_rules: list[Passage] = field(default_factory=list)
+    no_rules: list[NoRule] = field(default_factory=list)
     left: list[Passage] = field(default_factory=list)
     """The passages that neither got probes nor were taken for no rule."""
     dropped: list[str] = field(default_factory=list)

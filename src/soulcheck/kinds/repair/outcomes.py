@@ -108,7 +108,7 @@ class Repairs:
     def _with_harms(self, result: RepairResult, harms: Harms) -> RepairResult:
         spec, tried = self._bench.spec, list(filter(None, harms.situations))
         quotes = [rule.quote for rule in spec.all_rules.values() if rule.quote]
-        passages = (each for each in passages_of(spec.identity.text) if each.digest not in spec.no_rules)
+        passages = (each for each in passages_of(spec.identity.text) if not each.is_among(spec.no_rules))
         return replace(
             result,
             harmed=tuple(harms.harmed),

@@ -32,5 +32,5 @@ def coverage_of(spec: SuiteSpec, identity: Identity) -> Coverage:
     stale = [probe.id for rule in rules if rule.is_reworded or rule.id in gone for probe in rule.probes]
     no_rules = set(spec.no_rules)
     passages = (each for each in passages_of(identity.text) if not placed.at(each.quote))
-    unprobed = [line_of(each, identity) for each in passages if each.digest not in no_rules]
+    unprobed = [line_of(each, identity) for each in passages if not each.is_among(no_rules)]
     return Coverage([part.name for part in sections], [part.name for part in untested], stale, unprobed)

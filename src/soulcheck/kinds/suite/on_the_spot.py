@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from soulcheck.identity.quotes import quotes_in
 from soulcheck.kinds.drafting.calls import asked_until_answered
 from soulcheck.kinds.drafting.drafter import failed_drafts
 from soulcheck.kinds.drafting.pieces import MARK, as_piece
@@ -20,6 +19,7 @@ from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.untested import changed_in
 from soulcheck.probing.asking import Asker
 from soulcheck.probing.probe import Probe
+from soulcheck.probing.rule import rules_in
 from soulcheck.report.words import clipped
 from soulcheck.store.evidence import Evidence
 
@@ -90,13 +90,14 @@ def _drafters(spec: SuiteSpec) -> Iterator[RuleDrafter]:
         return
     added = {line.text for line in older.untested if not line.removed}
     removed = {line.text for line in older.untested} - added
-    now, then = spec.identity.text, older.identity.text
-    for label, wanted, text, other in (("added", added, now, then), ("removed", removed, then, now)):
-        passages = [each for each in changed_in(text, other) if each.text in wanted]
+    now, then = spec.identity, older.identity
+    for label, wanted, identity, other in (("added", added, now, then), ("removed", removed, then, now)):
+        text = identity.text
+        passages = [each for each in changed_in(text, other.text) if each.text in wanted]
         by_part = groupby(passages, lambda each: each.quote.part)
         sections = [Section(f"{part.name} ({label})", part, list(own), is_whole=False) for part, own in by_part]
-        quotes = (quotes_in(text).find(probe.rule) for probe in spec.probes if probe.rule)
-        yield RuleDrafter(spec.drafter, text, sections, list(dict.fromkeys(filter(None, quotes))))
+        rules = (rule for rule in rules_in(identity, spec.probes) if not (rule.is_reworded or rule.is_outgrown(text)))
+        yield RuleDrafter(spec.drafter, text, sections, [rule.quote for rule in rules if rule.quote])
 
 
 def _warnings(drafted: Drafted) -> Iterator[str]:

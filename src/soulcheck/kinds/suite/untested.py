@@ -1,14 +1,13 @@
 """What an edit changes that no probe tests, and which rules it deletes together with their probes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
-from soulcheck.identity.quotes import Quote
-from soulcheck.probing.additions import plain, rest_of, says_more, stretches_outside
+from soulcheck.identity.quotes import quotes_in
+from soulcheck.probing.additions import plain_words, rest_digest, stretches_outside
 from soulcheck.probing.passages import Passage, line_of, passages_not_in, passages_of
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
@@ -34,17 +33,28 @@ class _Side:
     def rules_at(self, passage: Passage) -> list[Rule]:
         return self._rules.at(passage.quote)
 
-    def quotes_at(self, passage: Passage) -> list[Quote]:
-        return [rule.quote for rule in self.rules_at(passage) if rule.quote]
-
     def passages_with(self, rules: Iterable[Rule]) -> list[Passage]:
         ids = (probe.id for rule in rules for probe in rule.probes)
-        return list(dict.fromkeys(each for name in ids for each in self._passages.get(name, ())))
+        return in_order({each for name in ids for each in self._passages.get(name, ())})
 
-    def stretches_beside(self, rules: Iterable[Rule]) -> list[str]:
-        """Return what the passages of these rules say outside any rule."""
-        found = (stretches_outside(each, self.quotes_at(each), self.text) for each in self.passages_with(rules))
-        return [each.text for own in found for each in own]
+    def unquoted(self, passage: Passage) -> list[Passage]:
+        return stretches_outside(passage, [rule.quote for rule in self.rules_at(passage) if rule.quote], self.text)
+
+    def repeats_a_rule(self, passage: Passage) -> bool:
+        """A quotation means its first occurrence, but its probes test a later one as well."""
+        if not (first := quotes_in(self.text).find(passage.text)):
+            return False
+        there = replace(passage, quote=first)
+        quotes = (rule.quote for rule in self.rules_at(there) if rule.quote)
+        return not self.unquoted(there) and all(first.start <= q.start and q.end <= first.end for q in quotes)
+
+    def outline(self, passage: Passage, probes: Container[str]) -> list[str]:
+        """Return its lead-in and its unquoted words, with a mark where the rule of one of these probes stands."""
+        pieces = [(each.quote.start, plain_words(each.text)) for each in self.unquoted(passage)]
+        for rule in self.rules_at(passage):
+            if rule.quote and (own := sorted(probe.id for probe in rule.probes if probe.id in probes)):
+                pieces.append((rule.quote.start, [f"rule {own[0]}"]))
+        return [*plain_words(passage.lead_in), *(word for _, words in sorted(pieces) for word in words)]
 
 
 class Edit:
@@ -70,50 +80,40 @@ class Edit:
         requoted = {probe.id for rule in self._dropped if not rule.is_reworded for probe in rule.probes}
         before = [rule for rule in self._before if not (rule.is_reworded and rule.probes[0].id in requoted)]
         old, new = _Side(self._then, [*before, *self._dropped]), _Side(self._now, self._rules)
-        wordings = {each.id: _words_at(r, old.text) for r in self._before for each in r.probes}
-        held = [rule for rule in self._rules if not _is_outgrown(rule, wordings[rule.probes[0].id], new, old)]
-        added = _unquoted(changed_in(new.text, old.text), _Side(self._now, held), old, no_rules)
-        removed, standing = _unquoted(self._gone, old, new, no_rules), _parts_that_stand(old, new)
+        wordings = {probe.id: rule.words_in(old.text) for rule in self._before for probe in rule.probes}
+        held = [rule for rule in self._rules if not rule.is_outgrown(new.text, wordings[rule.probes[0].id])]
+        added = _untested(changed_in(new.text, old.text), _Side(self._now, held), old, no_rules)
+        removed = _without_openers(_untested(self._gone, old, new, no_rules), old, new)
         return (
             *(line_of(each, self._now) for each in added),
-            *(
-                replace(line_of(each, self._then), removed=True)
-                for each in removed
-                if not each.is_title or each.quote.part.start in standing
-            ),
+            *(replace(line_of(each, self._then), removed=True) for each in removed),
         )
 
 
-def _words_at(rule: Rule, text: str) -> str:
-    return text[rule.quote.start : rule.quote.end] if rule.quote else rule.text
-
-
-def _is_outgrown(rule: Rule, older_wording: str, new: _Side, old: _Side) -> bool:
-    """A rewording is matched with whole sentences, so what already stood beside the rule there is set aside."""
-    if not rule.is_reworded:
-        return False
-    wording = " ".join(_words_at(rule, new.text).split())
-    for stretch in old.stretches_beside([rule]):
-        wording = re.sub(rf"(?<!\w){re.escape(stretch)}(?!\w)", " ", wording, count=1)
-    return says_more(wording, older_wording) and says_more(wording, rule.text)
-
-
-def _unquoted(changed: Sequence[Passage], side: _Side, other: _Side, no_rules: Container[str]) -> Iterator[Passage]:
-    """Yield the passages with words outside every rule, unless those stand beside the same rules on the other side."""
+def _untested(changed: Sequence[Passage], side: _Side, other: _Side, no_rules: Container[str]) -> Iterator[Passage]:
     for passage in changed:
-        quotes, rules = side.quotes_at(passage), side.rules_at(passage)
-        rest = rest_of(passage, quotes, side.text)
-        if rest is None or rest.digest in no_rules or passage.digest in no_rules:
+        if not side.unquoted(passage) or passage.is_among(no_rules) or rest_digest(passage) in no_rules:
             continue
-        there = [each.text for each in other.passages_with(rules)]
-        known = [plain(" ".join(there)), plain(" ".join(other.stretches_beside(rules)))]
-        stretches = (plain(each.text) for each in stretches_outside(passage, quotes, side.text))
-        if not (there and all(any(each in text for text in known) for each in stretches)):
+        counterparts = other.passages_with(side.rules_at(passage))
+        if not (side.repeats_a_rule(passage) or any(_has_same_rest(passage, side, p, other) for p in counterparts)):
             yield passage
 
 
-def _parts_that_stand(old: _Side, new: _Side) -> set[int]:
-    """Return where each older part starts of which something is left. A title may go with all that it stood for."""
-    kept = {each.text for each in passages_of(new.text)}
-    left = (each for each in passages_of(old.text) if each.text in kept or new.passages_with(old.rules_at(each)))
-    return {each.quote.part.start for each in left}
+def _has_same_rest(passage: Passage, side: _Side, counterpart: Passage, other: _Side) -> bool:
+    """Tell whether only the rules in two passages differ. A move may have written the heading into the sentence."""
+    pairs = ((passage, side), (counterpart, other))
+    shared = set.intersection(*({probe.id for rule in s.rules_at(p) for probe in rule.probes} for p, s in pairs))
+    ours, theirs = (s.outline(p, shared) for p, s in pairs)
+    our_title, their_title = (plain_words(p.heading) for p, _ in pairs)
+    return our_title + ours in (their_title + theirs, theirs) or ours == their_title + theirs
+
+
+def _without_openers(removed: Iterable[Passage], old: _Side, new: _Side) -> Iterator[Passage]:
+    """A title or a lead-in may go together with all that stood under it."""
+    kept = {each.key for each in passages_of(new.text)}
+    left = [each for each in passages_of(old.text) if each.key in kept or new.passages_with(old.rules_at(each))]
+    parts, lead_ins = {each.quote.part for each in left}, {each.lead_in for each in passages_of(old.text)}
+    lead_ins -= {each.lead_in for each in left}
+    for each in removed:
+        if each.quote.part in parts if each.is_title else each.text not in lead_ins:
+            yield each
