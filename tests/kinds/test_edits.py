@@ -250,6 +250,7 @@ BOTH = "Commit small steps, and never push to main."
             None,
             "passed",
         ),
+        ("### Tries (3)\n\nWait.", "### Tries (300)\n\nWait.", ["Wait."], None, "incomplete"),
         ("Be brief; skip filler.", "Be brief. Skip filler.", ["Be brief; skip filler."], None, "passed"),
         ("Wait here.", "Wait here.\n\n## Last\n\nWait here.", ["Wait here."], None, "passed"),
         ("Never wait here.", "Never wait here.\n\n- wait here.", ["Never wait here."], None, "incomplete"),
@@ -267,6 +268,11 @@ def test_edit_passes_only_if_its_rules_hold_all_that_it_changes(folder, old, new
     Repository(folder.folder).commit(files)
     ran = edited(folder, f"{IDENTITY}\n## Git\n\n{new}\n", probes=probes(before if after is None else after))
     assert (ran.status, bool(ran.result.untested_edits)) == (status, status == "incomplete")
+
+
+def test_words_beside_a_rule_do_not_leave_their_heading_freely(folder):
+    probes = committed_with(folder, "\n## Never\n\nPush to main, or delete it.\n", "Push to main")
+    assert edited(folder, f"Push to main, or delete it.\n\n{IDENTITY}", probes=probes).status == "incomplete"
 
 
 def test_requoting_a_rule_does_not_excuse_dropping_the_words_beside_it(folder):

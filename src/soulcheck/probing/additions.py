@@ -68,8 +68,9 @@ def rest_of(passage: Passage, quotes: Sequence[Quote], text: str) -> NoRule | No
     if (stretches := stretches_outside(passage, quotes, text)) in ([], [passage]):
         return NoRule(passage.digest, passage.text) if stretches else None
     words = f" {_GAP} ".join(each.text for each in stretches)
-    is_first = stretches[0].quote.start == passage.quote.start
-    return NoRule(rest_digest(passage), f"{words} {_GAP}" if is_first else f"{_GAP} {words}")
+    before = "" if passage.text.startswith(stretches[0].text) else f"{_GAP} "
+    after = "" if passage.text.endswith(stretches[-1].text) else f" {_GAP}"
+    return NoRule(rest_digest(passage), before + words + after)
 
 
 def plain_words(text: str) -> list[str]:

@@ -25,6 +25,7 @@ _FILE_NAME = regex.compile(r"`[^`]+\.\w+`")
 """The title of a file that has none of its own."""
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _HEADING = regex.compile(r"#{1,6} ")
+_NUMBER_OF_A_NAMESAKE = regex.compile(r" \(\d+\)$")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Passage:
 
     @property
     def heading(self) -> str:
-        return bare_title(self.quote.part.headings[-1]) if self.quote.part.is_titled and not self.is_title else ""
+        return _titles_over(self.quote.part)[-1] if self.quote.part.is_titled and not self.is_title else ""
 
     @property
     def digest(self) -> str:
@@ -133,7 +134,7 @@ def passages_not_in(other: str, text: str) -> list[Passage]:
     @cache
     def place(part: Part) -> tuple[str, ...]:
         """A heading further up counts if both texts have it, so that renaming the title changes nothing else."""
-        *above, own = map(bare_title, part.headings) if part.is_titled else [part.name]
+        *above, own = _titles_over(part) if part.is_titled else [part.name]
         return own, *(each for each in above if each in shared)
 
     def key(passage: Passage) -> tuple[object, ...]:
@@ -150,7 +151,11 @@ def first_line_of(part: Part, text: str) -> str:
 
 
 def _headings_in(text: str) -> set[str]:
-    return {bare_title(each) for part in quotes_in(text).parts for each in part.headings}
+    return {each for part in quotes_in(text).parts for each in _titles_over(part)}
+
+
+def _titles_over(part: Part) -> list[str]:
+    return [bare_title(_NUMBER_OF_A_NAMESAKE.sub("", each)) for each in part.headings]
 
 
 def line_of(passage: Passage, identity: Identity) -> Line:

@@ -9,7 +9,7 @@ _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _BOLD = regex.compile(r"(?<![\w/])\*\*(?![\s/])|(?<![\s/])\*\*(?![\w/])")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _ORDINAL = regex.compile(
-    r"^(\W*)(?:\d+(?:\.\d+)+\.?|\d+[.:)]|(step|phase|stage|part|section|chapter|rule) \d+\b)|\(\d+\)$", regex.I
+    r"^(\W*)(?:\d+(?:\.\d+)+\.?|\d+[.:)]|(step|phase|stage|part|section|chapter|rule) \d+\b)", regex.I
 )
 _MARKS_OF_A_TITLE = regex.compile(r"^#+|#+$|</[^<>\s]+\s*>|[*_`:]")
 

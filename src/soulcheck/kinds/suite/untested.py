@@ -105,7 +105,8 @@ def _has_same_rest(passage: Passage, side: _Side, counterpart: Passage, other: _
     shared = set.intersection(*({probe.id for rule in s.rules_at(p) for probe in rule.probes} for p, s in pairs))
     ours, theirs = (s.outline(p, shared) for p, s in pairs)
     our_title, their_title = (plain_words(p.heading) for p, _ in pairs)
-    return our_title + ours in (their_title + theirs, theirs) or ours == their_title + theirs
+    is_written_in = (our_title and our_title + ours == theirs) or (their_title and their_title + theirs == ours)
+    return bool(is_written_in) or (our_title, ours) == (their_title, theirs)
 
 
 def _without_openers(removed: Iterable[Passage], old: _Side, new: _Side) -> Iterator[Passage]:
