@@ -56,6 +56,7 @@ def test_word_or_clause_that_replaces_nothing_is_an_addition(then, now):
         ("Be kind, and be brief, to all guests.", "… to all guests."),
         ("On Sundays be brief.", "On Sundays …"),
         ("Please **be brief**. Always.", None),
+        ("```sh\nbe brief\n```", None),
         ("Sing.", "Sing."),
     ],
 )

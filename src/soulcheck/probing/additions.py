@@ -25,6 +25,7 @@ _PHRASE_OF_STRESS = regex.compile(
 )
 _JOINING = "and|or|but|then|also|instead|except|unless|only|if|when|while|until|besides"
 _BETWEEN_CLAUSES = regex.compile(rf"[,;:.!?](?!\w)|[()—–，；：。！？、]|\s-+\s|\b(?:{_JOINING})\b", regex.IGNORECASE)
+_OPENING_FENCE = regex.compile(r"^(?:`{3,}|~{3,})\w*")
 _LONGEST_SWAP = 3
 _EDGES = ",;:.!?，；：。！？、"
 _GAP = "…"
@@ -36,7 +37,8 @@ def stretches_outside(passage: Passage, quotes: Sequence[Quote], text: str) -> l
         return [passage]
     found = []
     for start, end in _gaps(passage.quote, own):
-        if _meaning(words := text[start:end].lstrip(f"{_EDGES} \t\r\n")):
+        words = text[start:end].lstrip(f"{_EDGES} \t\r\n")
+        if words and _meaning(_OPENING_FENCE.sub("", words)):
             quote = quotes_in(text).at(end - len(words), end - len(words) + len(words.rstrip()))
             found.append(replace(passage, quote=quote, text=" ".join(words.split())))
     return found

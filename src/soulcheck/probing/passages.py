@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 import regex
@@ -41,7 +41,7 @@ class Passage:
     """
     is_title: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """It stays the same when the passage is only restyled."""
         return bare_title(self.text) if self.is_title or _HEADING.match(self.text) else unstyled(self.text)
@@ -50,7 +50,7 @@ class Passage:
     def heading(self) -> str:
         return _titles_over(self.quote.part)[-1] if self.quote.part.is_titled and not self.is_title else ""
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Words that are no rule under "Allowed" may be one under "Forbidden", so their place counts too."""
         return short_digest(f"{self.heading} {unstyled(self.lead_in)} {self.key}")
