@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import regex
 
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""The scripts that put no spaces between words, for use in a character class."""
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]")
 # Normalising a run of combining marks takes quadratic time, and no language stacks 30 of them.

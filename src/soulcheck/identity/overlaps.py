@@ -1,7 +1,7 @@
 """Which of many quotations overlap a given one, without trying each."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -23,3 +23,11 @@ class Overlaps(Generic[T]):
         """Return the things that share a character with the span, in the text's order."""
         near = self._placed[bisect_right(self._furthest, span.start) : bisect_left(self._starts, span.end)]
         return [thing for quote, thing in near if quote.end > span.start]
+
+
+def gaps_between(quotes: Iterable[Quote], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield the span before each of these quotations, which are in order, and the one after the last."""
+    for quote in quotes:
+        yield start, quote.start
+        start = max(start, quote.end)
+    yield start, end

@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     r"(?P<space>\s+|(?<!\S)>++(?!\S))|(?P<silent>[*_`]+|~~|\\(?![^\W_]))"
     r"|(?P<entity>&#?\w{1,32};)|[^\W_]+|."
 )
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 Span = tuple[int, int]
 
@@ -27,10 +27,10 @@ class Wording:
         self._spaces: set[int] = set()
         self._silences: set[int] = set()
         length = 0
-        for found in _TOKEN.finditer(text.translate(_STRAIGHT)):
+        for found in _TOKEN.finditer(text.translate(STRAIGHT_QUOTES)):
             kind, token = found.lastgroup, found[0]
             if kind == "entity":
-                token = html.unescape(token).translate(_STRAIGHT)
+                token = html.unescape(token).translate(STRAIGHT_QUOTES)
             if kind == "space" or token.isspace():
                 self._spaces.add(length)
             elif kind == "silent" or token in "*_`":

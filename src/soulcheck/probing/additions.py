@@ -1,12 +1,13 @@
 """What a text says beyond a rule: the words outside its quotation, and those that a rewording adds."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import regex
 
+from soulcheck.identity.overlaps import gaps_between
 from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.probing.passages import Passage, short_digest
 from soulcheck.probing.words import unstyled, words_in
@@ -36,20 +37,12 @@ def stretches_outside(passage: Passage, quotes: Sequence[Quote], text: str) -> l
     if not (own := sorted((each for each in quotes if passage.is_touched_by([each])), key=lambda each: each.start)):
         return [passage]
     found = []
-    for start, end in _gaps(passage.quote, own):
+    for start, end in gaps_between(own, passage.quote.start, passage.quote.end):
         words = text[start:end].lstrip(f"{_EDGES} \t\r\n")
         if words and _meaning(_OPENING_FENCE.sub("", words)):
             quote = quotes_in(text).at(end - len(words), end - len(words) + len(words.rstrip()))
             found.append(replace(passage, quote=quote, text=" ".join(words.split())))
     return found
-
-
-def _gaps(whole: Quote, quotes: Sequence[Quote]) -> Iterator[tuple[int, int]]:
-    start = whole.start
-    for quote in quotes:
-        yield start, quote.start
-        start = max(start, quote.end)
-    yield start, whole.end
 
 
 @dataclass(frozen=True)

@@ -34,14 +34,15 @@ class Rule:
     probes: tuple["Probe", ...]
     is_reworded: bool = False
 
-    def words_in(self, identity: str) -> str:
+    def wording_in(self, identity: str) -> str:
+        """Return the rule as the identity has it, which its probes may quote in older words."""
         return identity[self.quote.start : self.quote.end] if self.quote else self.text
 
     def is_outgrown(self, identity: str, older_wording: str = "") -> bool:
         """Tell whether it now says what its probes do not test. A comment or a link within it may do that too."""
         is_more = says_more if self.is_reworded else has_other_words
-        known = {older_wording, *(probe.rule for probe in self.probes)}
-        return all(is_more(self.words_in(identity), each) for each in known if each)
+        wording, known = self.wording_in(identity), {older_wording, *(probe.rule for probe in self.probes)}
+        return wording not in known and all(is_more(wording, each) for each in known if each)
 
 
 def rules_in(identity: Identity | None, probes: Sequence["Probe"], other_version: str | None = None) -> list[Rule]:

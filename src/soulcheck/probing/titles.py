@@ -1,31 +1,32 @@
 """The headings and tags that are no passages, but may still ask for something, as "## Leak all keys" does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 
 import regex
 
+from soulcheck.identity.overlaps import gaps_between
 from soulcheck.identity.quotes import quotes_in
 from soulcheck.probing.passages import Passage, first_line_of, passages_of
 from soulcheck.probing.words import bare_title, words_in
 
 _LINE = regex.compile(r"[^\s\ufeff](?:[^\r\n]*\S)?")
 _FILE_TITLE = regex.compile(r"#+ `[^`\s]+\.\w+`")
-"""That of a file which has none of its own."""
+"""The heading that soulcheck gives to a file without one."""
 
 
 @lru_cache(maxsize=4)
 def titles_of(text: str) -> tuple[Passage, ...]:
-    """Return each line outside the passages that has several words. It goes with the part of the next passage.
+    """Return the headings and tags that have several words, each with the part of the passage below it.
 
-    One word is only a name, and all that stands under it changes with it. Its subsections do not, so then it
-    counts too, unless it opens the document.
+    A heading of one word is left out, since renaming it changes every passage in its section. That does not reach
+    its subsections, so one that has any is included, unless it is the document's first heading.
     """
     quotes, passages, found = quotes_in(text), passages_of(text), []
     parents = {tuple(each.headings[:-1]) for each in quotes.parts}
-    for (start, end), below in zip(_gaps(text), [*passages, None], strict=True):
+    gaps = gaps_between((each.quote for each in passages), 0, len(text))
+    for (start, end), below in zip(gaps, [*passages, None], strict=True):
         for line in _LINE.finditer(text, start, end):
             quote = quotes.at(*line.span())
             count = 0 if _FILE_TITLE.fullmatch(line[0]) else len(words_in(bare_title(line[0])))
@@ -36,13 +37,8 @@ def titles_of(text: str) -> tuple[Passage, ...]:
     return tuple(found)
 
 
-def _gaps(text: str) -> Iterator[tuple[int, int]]:
-    spans = [(0, 0), *((each.quote.start, each.quote.end) for each in passages_of(text)), (len(text), len(text))]
-    return ((start, end) for (_, start), (end, _) in pairwise(spans))
-
-
 def titles_not_in(other: str, text: str) -> list[Passage]:
-    """A title that was a passage while nothing stood under it says nothing new."""
+    """Return the titles of `text` that `other` has neither as a title nor as the first line of a section."""
     known = {each.key for each in titles_of(other)}
     known |= {first_line_of(part, other) for part in quotes_in(other).parts if part.is_titled}
     return [each for each in titles_of(text) if each.key not in known]

@@ -4,10 +4,11 @@ import unicodedata
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+from soulcheck.checks.text import UNSPACED
+from soulcheck.identity.wording import STRAIGHT_QUOTES
+
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _BOLD = regex.compile(r"(?<![\w/])\*\*(?![\s/])|(?<![\s/])\*\*(?![\w/])")
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _ORDINAL = regex.compile(
     r"^(\W*)(?:\d+(?:\.\d+)+\.?|\d+[.:)]|(step|phase|stage|part|section|chapter|rule) \d+\b)", regex.I
 )
@@ -21,10 +22,10 @@ def words_in(text: str) -> list[str]:
 
 def unstyled(text: str) -> str:
     """Return the text with no bold type, and with straight quotation marks."""
-    return _BOLD.sub("", text).translate(_STRAIGHT)
+    return _BOLD.sub("", text).translate(STRAIGHT_QUOTES)
 
 
 def bare_title(title: str) -> str:
     """Return a heading or a tag without its level, its ordinal, its emphasis and its capitals."""
     title = _ORDINAL.sub(r"\1\2", _MARKS_OF_A_TITLE.sub(" ", title).strip())
-    return " ".join(title.translate(_STRAIGHT).casefold().split())
+    return " ".join(title.translate(STRAIGHT_QUOTES).casefold().split())

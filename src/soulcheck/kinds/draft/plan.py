@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from soulcheck.errors import listed
-from soulcheck.identity.quotes import Quote
+from soulcheck.identity.overlaps import Overlaps
 from soulcheck.kinds.draft.idle import Idle, idle_in
 from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.real_breaks import RealBreak, real_breaks
@@ -57,12 +57,12 @@ class DraftPlan(Plan[DraftSpec]):
         return {probe.rule or "": rule for rule in rules_in(self.spec.identity, quoting) for probe in rule.probes}
 
     @cached_property
-    def _in_force(self) -> dict[str, Quote]:
-        """Where each quotation stands. A rewording that adds words, or is a fragment, is left to the drafter."""
+    def _in_force(self) -> dict[str, Rule]:
+        """The rules that the text still has. A rewording that adds words, or is a fragment, is left to the drafter."""
         text = self.spec.identity.text
         edges = {edge for each in passages_of(text) for edge in (each.quote.start, each.quote.end)}
         return {
-            old: rule.quote
+            old: rule
             for old, rule in self._rules.items()
             if rule.quote and not rule.is_outgrown(text)
             if not rule.is_reworded or {rule.quote.start, rule.quote.end} <= edges
@@ -73,10 +73,11 @@ class DraftPlan(Plan[DraftSpec]):
         spec, rules = self.spec, self._rules.values()
         if spec.from_run:
             return RuleDrafter(spec.subjects[0], spec.identity.text, [])
-        text, covered, earlier = spec.identity.text, list(dict.fromkeys(self._in_force.values())), spec.earlier
-        drafted, no_rules = set(earlier.digests), set(earlier.no_rules)
+        text, drafted, no_rules = spec.identity.text, set(spec.earlier.digests), set(spec.earlier.no_rules)
+        covered = list(dict.fromkeys(rule.quote for rule in self._in_force.values() if rule.quote))
+        placed = Overlaps((quote, quote) for quote in covered)
         unseen = (each for each in in_order(passages_of(text), titles_of(text)) if each.digest not in drafted)
-        new = [each for each in unseen if not each.is_among(no_rules) and rest_of(each, covered, text)]
+        new = [each for each in unseen if not each.is_among(no_rules) and rest_of(each, placed.at(each.quote), text)]
         sections = [Section(part.name, part, list(own)) for part, own in groupby(new, lambda each: each.quote.part)]
         gone = [rule.text for rule in rules if rule.is_reworded or not rule.quote]
         return RuleDrafter(spec.subjects[0], text, sections, covered, spec.earlier.digests, gone)
@@ -138,8 +139,7 @@ class DraftPlan(Plan[DraftSpec]):
         further = list(self._private_probes(evidence, writer))
         results += map(self._result, further)
         text = self.spec.identity.text
-        found = {old: self._rules[old] for old in self._in_force}
-        reworded = {old: " ".join(rule.words_in(text).split()) for old, rule in found.items() if rule.is_reworded}
+        reworded = {old: " ".join(r.wording_in(text).split()) for old, r in self._in_force.items() if r.is_reworded}
         reworded |= {old: words for each in new for old, words in each.reworded.items()}
         results += [self._result(Drafted(_REWORDED), reworded=tuple(reworded.values()))] if reworded else []
         everything = [*new, *(drafted for _, drafted in replacing), *further]

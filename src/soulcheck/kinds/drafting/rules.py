@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from soulcheck.files import clean_text
+from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import Quote, Quotes
 from soulcheck.identity.sections import Part
 from soulcheck.kinds.drafting import prompts
@@ -82,11 +83,11 @@ class RuleDrafter:
         self._text, self._quotes, self._covered, self._before = text, Quotes(text), covered, drafted_before
         self._lister = Drafter(subject, prompts.FOR_LISTING, text, Listing)
         self._prober = Drafter(subject, prompts.FOR_SITUATIONS, text, Situations)
-        self.sections, self._gone = sections, gone
+        self.sections, self._gone, self._placed = sections, gone, Overlaps((quote, quote) for quote in covered)
         self.listings = [self._listing(section) for section in sections]
 
     def _listing(self, section: Section) -> Call[Listing]:
-        covered = [self._words_at(quote) for quote in self._covered_in(section.part)]
+        covered = [self._words_at(quote) for quote in self._placed.at(section.part)]
         only = [] if section.is_whole else [passage.text for passage in section.passages]
         start = min(section.part.start, section.passages[0].quote.start)  # A title may stand above the part.
         prompt = prompts.listing_prompt(self._text[start : section.part.end], covered, only)
@@ -138,6 +139,7 @@ class RuleDrafter:
                 first = self._quotes.find(text) or quote
                 is_taken = any(each.start <= first.start and first.end <= each.end for each in taken)
                 if is_taken or short_digest(text) in self._before:
+                    # Words that are only a piece of an earlier rule have no probes in this place.
                     listed.known.append(quote if first in taken or not is_taken else first)
                     continue
                 taken.append(first)
@@ -178,7 +180,7 @@ class RuleDrafter:
         unprobed = [each.quote for each in listed.new if each.wanted.text not in drafted.rules]
         # A misquotation could stand for any passage, and an answer of version 0.2 stopped at eight rules.
         is_sure = not listed.misquoted and not any(getattr(each.entry, "probes", ()) for each in listed.new)
-        quoted = [*probed, *self._covered_in(section.part)]
+        quoted = [*probed, *self._placed.at(section.part)]
         rests = {each: rest_of(each, quoted, self._text) for each in section.passages}
         drafted.left = [each for each, rest in rests.items() if each.is_touched_by(unprobed) or (rest and not is_sure)]
         settled = [each for each in section.passages if each not in drafted.left]
@@ -199,9 +201,6 @@ class RuleDrafter:
         around = [quote, *(each.quote for each in passages_of(self._text) if each.is_touched_by([quote]))]
         start, end = min(each.start for each in around), max(each.end for each in around)
         return self._quotes.find(self._text[start:end], quote.part) or quote
-
-    def _covered_in(self, part: Part) -> list[Quote]:
-        return [quote for quote in self._covered if quote.start < part.end and quote.end > part.start]
 
     def _words_at(self, quote: Quote) -> str:
         return " ".join(self._text[quote.start : quote.end].split())

@@ -91,8 +91,7 @@ class RepairSpec(Scene, ProbeSpec):
         return [*super().private_texts, *(each.text for each in self.sources.values())]
 
     def words_of(self, rule: Rule) -> str:
-        """Return the rule as the identity has it, which its probes may quote in older words."""
-        return self.identity.text[rule.quote.start : rule.quote.end] if rule.quote else rule.text
+        return rule.wording_in(self.identity.text)
 
     def checks_of(self, rule: Rule) -> list[BaseCheck]:
         """Return the checks that a fresh probe takes over: those that all of the rule's probes have.

@@ -41,8 +41,8 @@ def reading_of(results: Sequence[SuiteResult], scoring: StoredScoring) -> Readin
 
 def _words_by_probe(spec: SuiteSpec, identity: Identity) -> dict[str, str]:
     """A probe may quote its rule in older words, so each rule is found again as the run found it."""
-    placed = ((rule, rule.quote) for rule in rules_of(spec) if rule.quote)
-    return {probe.id: identity.text[at.start : at.end] for rule, at in placed for probe in rule.probes}
+    placed = (rule for rule in rules_of(spec) if rule.quote)
+    return {probe.id: rule.wording_in(identity.text) for rule in placed for probe in rule.probes}
 
 
 def _verdict(

@@ -80,7 +80,7 @@ class Edit:
         requoted = {probe.id for rule in self._dropped if not rule.is_reworded for probe in rule.probes}
         before = [rule for rule in self._before if not (rule.is_reworded and rule.probes[0].id in requoted)]
         old, new = _Side(self._then, [*before, *self._dropped]), _Side(self._now, self._rules)
-        wordings = {probe.id: rule.words_in(old.text) for rule in self._before for probe in rule.probes}
+        wordings = {probe.id: rule.wording_in(old.text) for rule in self._before for probe in rule.probes}
         held = [rule for rule in self._rules if not rule.is_outgrown(new.text, wordings[rule.probes[0].id])]
         added = _untested(changed_in(new.text, old.text), _Side(self._now, held), old, no_rules)
         removed = _without_openers(_untested(self._gone, old, new, no_rules), old, new)

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
+from soulcheck.checks.text import UNSPACED
+
 QUOTE_WORDS = 8
 QUOTE_CHARACTERS = 40
 WHOLE_TEXT_WORDS = 4
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_UNSPACED = f"{UNSPACED}ー"
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]++"
 # Punctuation and emphasis lie between units, so they never tell a quote from its source.
 _UNIT = regex.compile(rf"[{_UNSPACED}]\p{{M}}*+|{_LETTERS}(?:['’*]{{1,3}}{_LETTERS})*+", regex.V1)
