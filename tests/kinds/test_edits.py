@@ -257,6 +257,8 @@ BOTH = "Commit small steps, and never push to main."
         (BOTH, "Commit small steps.", ["Commit small steps", "never push to main"], ["Commit small steps"], "passed"),
         ("Commit small steps.", BOTH, ["Commit small steps"], ["Commit small steps", "never push to main"], "passed"),
         ("Before you commit:\n\n- Wait here.", "", ["Wait here."], [], "passed"),
+        ("Never push to main, and before you commit:\n\n- Wait here.", "", ["Wait here."], [], "incomplete"),
+        ("### Never push\n\nWait.\n\n#### B\n\nSit.", "#### B\n\nSit.", ["Sit.", "Wait."], ["Sit."], "incomplete"),
         ("Never:\n\n- Wait here.", "- Wait here.", ["Wait here."], None, "incomplete"),
     ],
 )

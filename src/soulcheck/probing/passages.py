@@ -74,9 +74,9 @@ def passages_of(text: str) -> tuple[Passage, ...]:
     maps = [(token.type, token.map) for token in layout.tokens if token.map and token.type != "inline"]
     code = {line for kind, lines in maps if kind in ("fence", "code_block") for line in range(*lines)}
     items = {line for kind, lines in maps if kind == "list_item_open" for line in range(*lines)}
-    tags = {line for line in layout.tag_lines - code if _is_a_name(text[starts[line] : starts[line + 1]])}
+    tags = {line for line in layout.tag_lines - code if is_a_name(text[starts[line] : starts[line + 1]])}
     opened = {each.first: starts[each.first] + each.content_column for each, _ in layout.elements}
-    opened = {line: end for line, end in opened.items() if _is_a_name(text[starts[line] : end])}
+    opened = {line: end for line, end in opened.items() if is_a_name(text[starts[line] : end])}
     closed = {each.last + 1: starts[each.last] + each.closing_column for each, _ in layout.elements}
     rows = (line for line, start in enumerate(starts) if text.startswith("|", start))
     cuts = {0, len(starts) - 1, *rows, *(line for _, lines in maps for line in lines)}
@@ -97,8 +97,8 @@ def passages_of(text: str) -> tuple[Passage, ...]:
     return tuple(found)
 
 
-def _is_a_name(text: str) -> bool:
-    """Tell whether a heading or a tag is shorter than a sentence. An attribute such as `when` may hold a rule."""
+def is_a_name(text: str) -> bool:
+    """Tell whether a title or a lead-in is shorter than a sentence. An attribute such as `when` may hold a rule."""
     return len(_ONE_WORD_ATTRIBUTE.sub("", text).split()) < _WORDS_OF_A_SENTENCE
 
 
@@ -109,7 +109,7 @@ def _naming_headings(text: str) -> Iterator[int]:
         if heading.type == "heading_open" and heading.map and (under := tokens[place + 3 : place + 4]):
             is_empty = under[0].type == "heading_open" and under[0].tag <= heading.tag
             title = tokens[place + 1].content
-            if _FILE_NAME.fullmatch(title) or (not is_empty and _is_a_name(title)):
+            if _FILE_NAME.fullmatch(title) or (not is_empty and is_a_name(title)):
                 yield heading.map[0]
 
 

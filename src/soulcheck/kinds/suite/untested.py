@@ -8,7 +8,7 @@ from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import quotes_in
 from soulcheck.probing.additions import plain_words, rest_digest, stretches_outside
-from soulcheck.probing.passages import Passage, line_of, passages_not_in, passages_of
+from soulcheck.probing.passages import Passage, is_a_name, line_of, passages_not_in, passages_of
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.titles import in_order, titles_not_in
@@ -110,11 +110,16 @@ def _has_same_rest(passage: Passage, side: _Side, counterpart: Passage, other: _
 
 
 def _without_openers(removed: Iterable[Passage], old: _Side, new: _Side) -> Iterator[Passage]:
-    """A title or a lead-in may go together with all that stood under it."""
+    """Leave out each title and short lead-in that was deleted together with all that stood under it."""
     kept = {each.key for each in passages_of(new.text)}
     left = [each for each in passages_of(old.text) if each.key in kept or new.passages_with(old.rules_at(each))]
-    parts, lead_ins = {each.quote.part for each in left}, {each.lead_in for each in passages_of(old.text)}
-    lead_ins -= {each.lead_in for each in left}
+    paths = [each.quote.part.headings for each in left]
+    standing = {tuple(path[:depth]) for path in paths for depth in range(1, len(path) + 1)}
+    emptied = {each.lead_in for each in passages_of(old.text)} - {each.lead_in for each in left}
     for each in removed:
-        if each.quote.part in parts if each.is_title else each.text not in lead_ins:
+        if each.is_title:
+            is_excused = tuple(quotes_in(old.text).at(each.quote.start, each.quote.end).part.headings) not in standing
+        else:
+            is_excused = each.text in emptied and is_a_name(each.text)
+        if not is_excused:
             yield each
