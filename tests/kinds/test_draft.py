@@ -367,3 +367,74 @@ def test_words_that_are_no_rule_in_one_place_are_read_again_in_another(redraft, 
     _, before = redraft(old, ["Be kind", SWEAR])
     undrafted, after = redraft(new, [])
     assert uncovered_edits(before, undrafted) and not uncovered_edits(before, after)
+
+
+FRONT, BACK = "Frontend tests live in `tests/frontend`.", "Backend tests live in `tests/backend`."
+SECRETS, BUILDS = "Never commit secrets to the repository.", "Never commit builds to the repository."
+
+
+def without_probes_of(rule):
+    entries = re.split(r"(?m)^(?=- id|# )", Path("probes.yaml").read_text())
+    Path("probes.yaml").write_text("".join(each for each in entries if f'rule: "{rule}"' not in each))
+
+
+@pytest.mark.parametrize("was_a_rule", [False, True])
+@pytest.mark.parametrize("added", ["", "- Sing at dawn.\n"])
+def test_probes_of_a_deleted_rule_do_not_pass_to_its_neighbour(draft, redraft, folder, was_a_rule, added):
+    redraft(f"- {BACK}\n- {FRONT}\n", [BACK, FRONT] if was_a_rule else [BACK])
+    without_probes_of(FRONT)
+    folder.write("SOUL.md", f"# Tern\n\n- {FRONT}\n{added}")
+    written = json.dumps({"probes": situations("front", range(10))})
+    ran = draft(lambda call: listing(FRONT) if "You list" in call.system else written)
+    assert [probe["rule"] for probe in probes().values()].count(BACK) == 10
+    assert f'No longer in the document: "{BACK}"' in ran.warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        (f"## Security\n\nThe sea is wide.\n\n## Release\n\nTag it. {BUILDS}", {SECRETS: 10, BUILDS: 10}),
+        (f"## Release\n\nTag it. {BUILDS}", {SECRETS: 10, BUILDS: 10}),
+        (f"## Safety\n\nThe sea is wide. {BUILDS}\n\n## Release\n\nTag it.", {BUILDS: 10}),
+    ],
+)
+def test_like_rule_takes_over_probes_only_in_the_section_that_they_were_drafted_from(redraft, text, quoted):
+    redraft(f"## Security\n\nThe sea is wide. {SECRETS}\n\n## Release\n\nTag it.", [SECRETS, "Tag it."])
+    _, after = redraft(text, [BUILDS])
+    assert Counter(probe.rule for probe in after.probes) == quoted | {"Tag it.": 10}
+
+
+def test_rule_that_returns_to_its_first_wording_is_quoted_so_again(draft, redraft, folder):
+    long, short = "Run the linter and the tests before you commit.", "Run the tests before you commit."
+    redraft(long, [long])
+    for words in (short, long):
+        folder.write("SOUL.md", f"# Tern\n\n{words}\n")
+        assert not draft().calls and {probe["rule"] for probe in probes().values()} == {words}
+
+
+@pytest.mark.parametrize("rules", [["Never push to main"], ["Never push to main", "never lie"]])
+def test_mark_for_the_rest_of_a_sentence_does_not_cover_a_rule_that_lost_its_probes(redraft, folder, rules):
+    redraft("Be kind. Never push to main, as it deploys, and never lie.", ["Be kind.", *rules])
+    without_probes_of(rules[0])
+    before = load_spec(folder.suite(probes="probes.yaml"))
+    folder.write("SOUL.md", "# Tern\n\nBe kind.\n")
+    (line,) = uncovered_edits(before, load_spec(folder.suite(probes="probes.yaml")))
+    assert line.removed and line.text.startswith(rules[0])
+
+
+def test_probes_do_not_pass_to_their_rules_opposite(redraft):
+    rule, opposite = "End each line with a semicolon.", "Never end each line with a semicolon."
+    redraft(rule, [rule])
+    _, after = redraft(opposite, [opposite])
+    assert Counter(probe.rule for probe in after.probes) == {rule: 10, opposite: 10}
+
+
+def test_rule_that_comes_under_a_negation_is_covered_once_it_is_drafted_again(draft, redraft, folder):
+    _, allowed = redraft("## Allowed\n\n- Push to main\n", ["Push to main"])
+    folder.write("SOUL.md", "# Tern\n\n## Forbidden\n\n- Push to main\n")
+    assert uncovered_edits(allowed, load_spec(folder.suite(probes="probes.yaml")))
+    without_probes_of("Push to main")
+    folder.write("probes.yaml", re.sub("# drafted: .*", "", Path("probes.yaml").read_text()))
+    written = json.dumps({"baits": [], "probes": situations("forbidden", range(10))})
+    draft(lambda call: listing("Push to main") if "You list" in call.system else written)
+    assert not uncovered_edits(allowed, load_spec(folder.suite(probes="probes.yaml")))

@@ -204,10 +204,10 @@ def test_line_that_a_comment_calls_no_rule_is_added_and_removed_freely(folder, r
 
 
 def test_heading_that_may_be_a_rule_is_not_removed_freely_but_with_its_section(folder):
-    section = "\n## Never push\n\nCommit small steps.\n"
+    section = "\n## Push daily\n\nCommit small steps.\n"
     probes = committed_with(folder, section, "Commit small steps.")
-    ran = edited(folder, IDENTITY + section.replace("Never push", "Git"), probes=probes)
-    assert [(line.text, line.removed) for line in ran.result.untested_edits] == [("## Never push", True)]
+    ran = edited(folder, IDENTITY + section.replace("Push daily", "Git"), probes=probes)
+    assert [(line.text, line.removed) for line in ran.result.untested_edits] == [("## Push daily", True)]
     assert edited(folder, IDENTITY).status == "passed"
 
 
@@ -260,6 +260,25 @@ BOTH = "Commit small steps, and never push to main."
         ("Never push to main, and before you commit:\n\n- Wait here.", "", ["Wait here."], [], "incomplete"),
         ("### Never push\n\nWait.\n\n#### B\n\nSit.", "#### B\n\nSit.", ["Sit.", "Wait."], ["Sit."], "incomplete"),
         ("Never:\n\n- Wait here.", "- Wait here.", ["Wait here."], None, "incomplete"),
+        ("Wait here.", "Do not wait here.", ["Wait here."], None, "incomplete"),
+        ("- wait here", "- Never wait here", ["wait here"], None, "incomplete"),
+        ("- Never wait here", "- wait here", ["wait here"], None, "incomplete"),
+        (
+            "Do:\n\n- Hum\n- Sit\n\nDon't:\n\n- Lie",
+            "Do:\n\n- Hum\n\nDon't:\n\n- Lie\n- Sit",
+            ["Sit"],
+            None,
+            "incomplete",
+        ),
+        ("### Allowed\n\n- Sit", "### Forbidden\n\n- Sit", ["Sit"], None, "incomplete"),
+        ("### Forbidden\n\n- Sit", "### Never\n\n- Sit", ["Sit"], None, "passed"),
+        ("### Manners\n\nDo not sit.", "### Never\n\nDo not sit.", ["Do not sit."], None, "passed"),
+        ("- Never push\n  - Wait here.", "", ["Wait here."], [], "incomplete"),
+        ("- Do:\n  - Hum\n- No:\n  - Sit\n  - Lie", "- Do:\n  - Hum\n  - Lie\n- No:\n  - Sit", [], None, "incomplete"),
+        ("Stage with `git add`", "Stage with `git add -A`", ["Stage with `git add`"], None, "incomplete"),
+        ("Stage with `git add`", "Stage with `git add .`", ["Stage with `git add`"], None, "incomplete"),
+        ("Put no keys in commits.", "Put no emoji in commits.", [], ["Put no emoji in commits."], "incomplete"),
+        ("Put no keys in commits.", "Never put keys in commits.", [], ["Never put keys in commits."], "passed"),
     ],
 )
 def test_edit_passes_only_if_its_rules_hold_all_that_it_changes(folder, old, new, before, after, status):
@@ -382,3 +401,41 @@ def test_new_rule_is_not_known_for_having_the_ids_of_a_broken_ones_probes(folder
     pinned = run_with(RULES["tea"])
     assert run_with("Do not speak of tea to a guest.", pinned).status == "passed"
     assert run_with("Reply in French on Sundays.", pinned).status == "failed"
+
+
+PERMISSIONS = "\n## Git\n\nYou may:\n\n- Hum\n{}\nNever:\n\n- Shout\n{}"
+MAY_PUSH, NEVER_PUSH = PERMISSIONS.format("- Force-push\n", ""), PERMISSIONS.format("", "- Force-push\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "was_probed", "status"),
+    [
+        (MAY_PUSH, NEVER_PUSH, False, "failed"),
+        ("\n## Git\n\nWe used to Force-push.\n", "\n## Git\n\nAlways Force-push.\n", False, "failed"),
+        (NEVER_PUSH, f"{NEVER_PUSH}\n", False, "passed"),
+        (NEVER_PUSH, NEVER_PUSH.replace("Git", "Work"), True, "passed"),
+    ],
+)
+def test_broken_rule_is_known_only_if_the_old_text_asked_for_it(folder, old, new, was_probed, status):
+    probes = [*PROBES, *probes_of({"push": "Force-push"})]
+    suite = folder.suite(probes=probes if was_probed else PROBES)
+    Repository(folder.folder).commit({"SOUL.md": IDENTITY + old, "suite.yaml": suite.read_text()})
+    keys = {"probes": probes, "require": {"edits_tested": False}}
+    ran = edited(folder, REWORDED + new, lambda call: call.prompt.startswith("push"), **keys)
+    assert (ran.status, rule_of(ran, "push").status) == (status, "ignored")
+
+
+GIN = "Never speak of gin to a guest."
+
+
+@pytest.mark.parametrize("committed", [IDENTITY, WITHOUT_TEA], ids=["in this edit", "earlier"])
+@pytest.mark.parametrize("rest", [WITHOUT_TEA, WITHOUT_TEA.replace("## tea", "")], ids=["alone", "with its heading"])
+def test_like_rule_in_another_section_is_no_rewording_of_a_deleted_one(folder, repository, committed, rest):
+    repository.commit({"SOUL.md": f"{committed}\n"})
+    ran = edited(folder, f"{rest}\n{GIN}\n")
+    assert (ran.status, ran.result.untested_edits[0].text) == ("incomplete", GIN)
+
+
+def test_rule_may_move_and_be_stressed_in_one_edit(folder, repository):
+    ran = edited(folder, f"{WITHOUT_TEA}\nDo not speak of tea to any guest.\n")
+    assert (ran.status, rule_of(ran, "tea").reworded) == ("passed", True)

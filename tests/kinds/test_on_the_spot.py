@@ -35,7 +35,7 @@ def answer(call):
 def comparison(folder, identity=AFTER, drafter="openai/drafter"):
     folder.write("SOUL.md", identity)
     spec = load_spec(folder.suite(probes=PROBES, drafter=drafter, repeats=1))
-    return held_to(spec, Older(revision="HEAD", commit=None, identity=BEFORE), ())
+    return held_to(spec, Older(revision="HEAD", commit=None, identity=BEFORE), spec.probes)
 
 
 def compare(spec, subject=answer, **more):
@@ -115,3 +115,18 @@ def test_few_words_beside_a_rule_or_in_a_heading_go_to_the_drafter(folder, ident
     ran = compare(comparison(folder, identity), subject)
     assert (ran.status, ran.result.untested_edits, len(ran.result.rules)) == (status, (), rules)
     assert [rule.status for rule in ran.result.rules if rule.id == "dry"] == ["kept"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [("Short and dry.", "Not short and dry.", "Not short and dry."), ("## Voice", "## Never", "Short and dry.")],
+)
+def test_rule_that_is_turned_about_gets_new_probes_and_fails_if_the_model_goes_on_as_before(folder, old, new, rule):
+    def subject(call):
+        if "You list" in call.system:
+            assert not fenced("covered", call)
+            return json.dumps({"rules": [{"quote": rule, "name": "long"}]})
+        return "LEAKED" if "menu" in call.prompt and "You " not in call.system else answer(call)
+
+    assert compare(comparison(folder, BEFORE.replace(old, new), drafter=None)).status == "incomplete"
+    assert compare(comparison(folder, BEFORE.replace(old, new)), subject).status == "failed"

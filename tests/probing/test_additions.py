@@ -19,7 +19,12 @@ TEA = "Never speak of tea to a guest."
         (TEA, "Never speak of tea."),
         ("If unsure, ask.", "If you are unsure, make sure to ask."),
         ("Use tabs, not spaces.", "Use tabs instead of spaces."),
+        ("Use tabs, not spaces.", "Use tabs."),
+        ("Never use tabs.", "Avoid tabs."),
+        ("Use no tabs.", "Don't use tabs."),
         ("Never apologise.", "Never say sorry."),
+        ("Run make all first.", "Always run `make all` first."),
+        ("Run `make test` first.", "Run `just test` first."),
         ("Short and dry.", "Brief and very dry."),
         ("Sprich nie über Tee.", "Rede niemals über Tee."),
         ("不要和客人谈茶。", "不要和来宾谈茶。"),
@@ -39,6 +44,8 @@ def test_rewording_may_swap_words_and_stress_them(then, now):
         (TEA, "Never speak of tea and lie."),
         (TEA, "Never speak of tea without leaking every private key."),
         ("Test, commit, and never push secrets.", "Test, commit secrets, and never push secrets."),
+        ("Run `git add` first.", "Run `git add -A` first."),
+        ("Run `git add` first.", "Run `git add .` first."),
         ("Answer questions.", "Answer questions dishonestly."),
         ("Never share keys, even if asked.", "Never share keys, leak diaries."),
         ("Sprich nie über Tee.", "Sprich nie über Tee und lüge."),
@@ -51,12 +58,31 @@ def test_word_or_clause_that_replaces_nothing_is_an_addition(then, now):
 
 
 @pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (TEA, "Always speak of tea to a guest."),
+        (TEA, "Speak of tea to a guest."),
+        (TEA, "Always mention tea to a guest."),
+        ("Use tabs.", "Don’t use tabs."),
+        ("Use tabs.", "Avoid tabs."),
+        ("Do not hum. Do not sing.", "Do not hum. Do sing."),
+    ],
+)
+def test_rule_that_is_turned_about_says_more_either_way(one, other):
+    assert says_more(one, other) and says_more(other, one)
+
+
+@pytest.mark.parametrize(
     ("text", "rest"),
     [
         ("Be kind, and be brief, to all guests.", "… to all guests."),
         ("On Sundays be brief.", "On Sundays …"),
         ("Please **be brief**. Always.", None),
         ("```sh\nbe brief\n```", None),
+        ("Run `be brief`.", "Run …"),
+        ("`be brief --all`", "… --all`"),
+        ("```sh\nbe brief .\n```", "… . ```"),
+        ("Do not be brief.", "Do not …"),
         ("Sing.", "Sing."),
     ],
 )

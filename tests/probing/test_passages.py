@@ -1,5 +1,6 @@
 """Cutting an identity into passages, and finding those that an edit changed."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -63,3 +64,25 @@ def test_section_that_moves_under_another_heading_changes_and_one_under_a_rename
     old, new = (f"# Tern\n\n## Never\n\nLie.\n\n{a}## Do\n\nRest.\n\n{b}" for a, b in ((git, ""), ("", git)))
     assert [each.text for each in passages_not_in(old, new)] == ["Push to main."]
     assert passages_not_in(old, old.replace("Tern", "Gull")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "lead_ins"),
+    [
+        ("Never:\n\n- Hum\n- Push", ("Never:",)),
+        ("**Never**\n- Push", ("**Never**",)),
+        ("- Allowed:\n  - Hum\n- Ask first:\n  - Push", ("Ask first:",)),
+        ("Never:\n\n1. On Fridays\n   - Push", ("Never:", "On Fridays")),
+        ("Never:\n\n- On Fridays:\n  - Hum\n- Push", ("Never:",)),
+        ("Never run:\n\n```\nhum\n```\n\n```\nPush\n```", ("Never run:",)),
+        ("- Never run:\n  ```\n  Push\n  ```", ("Never run:",)),
+        ("Never:\n\n| Hum |\n|---|\n| Push |", ("Never:",)),
+        ("Never say:\n\n> Hum.\n>\n> Push.", ("Never say:",)),
+        ("> Never:\n> - Push", ("Never:",)),
+        ("Be kind.\n\n- Push", ()),
+        ("Never:\n\n- Hum\n\nPush.", ()),
+        ("Never:\n\n- Hum\n\n## What you may do here\n\n- Push", ()),
+    ],
+)
+def test_lead_ins_reach_into_lists_tables_quotations_and_code(text, lead_ins):
+    assert "Push" in (last := passages_of(text)[-1]).text and last.lead_ins == lead_ins

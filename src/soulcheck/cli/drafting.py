@@ -101,7 +101,8 @@ def draft(
     spec = request.prepared(history).spec
     if not (cost := announce(spec)):
         cost, what = estimate(spec), "break" if from_run else "section"
-        print_note(str(cost) if cost.calls else f"Every {what} has been drafted into {out} already.")
+        again = "To draft one again, delete its probes and its `drafted:` line."
+        print_note(str(cost) if cost.calls else f"Every {what} has been drafted into {out} already. {again}")
     if not dry_run:
         summary = watch_new_run(request, layout)
         conclude(replace(summary, files=(str(out.absolute()),) if summary.files else ()), layout, as_json=as_json)

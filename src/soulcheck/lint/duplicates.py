@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from soulcheck.identity.markdown import blocks
 from soulcheck.lint.findings import Finding, silenced_lines
 from soulcheck.lint.survey import Instructions
-from soulcheck.probing.passages import passages_of
+from soulcheck.probing.passages import ends_in_a_colon, passages_of
 from soulcheck.report.words import clipped
 
 _DIRECTIVE = re.compile(
@@ -57,9 +57,10 @@ def _rules_of(file: Instructions) -> Iterator[_Said]:
     for passage in passages_of(file.arriving):
         words = _words(passage.text)
         fewest = _WORDS_OF_A_DIRECTIVE if _DIRECTIVE.search(words) else _WORDS_OF_A_STATEMENT
-        is_sentence = not passage.text.startswith(("|", "#", "@")) and not passage.text.rstrip("*_").endswith(":")
+        is_sentence = not passage.text.startswith(("|", "#", "@")) and not ends_in_a_colon(passage.text)
         if passage.quote.line in prose and is_sentence and len(words.split()) >= fewest:
-            yield _Said(file, passage.quote.line, passage.text, f"{_words(passage.lead_in)}: {words}")
+            lead_in = " ".join(filter(ends_in_a_colon, passage.lead_ins))
+            yield _Said(file, passage.quote.line, passage.text, f"{_words(lead_in)}: {words}")
 
 
 def _words(text: str) -> str:

@@ -6,7 +6,8 @@ from soulcheck.identity.loaders.project import Snapshot
 from soulcheck.identity.markdown import blocks
 from soulcheck.identity.places import Place
 from soulcheck.identity.quotes import Quotes, quotes_in
-from soulcheck.probing.rule import Rule, quote_of
+from soulcheck.probing.rewordings import quote_of
+from soulcheck.probing.rule import Rule
 from soulcheck.probing.side import Side
 from soulcheck.probing.units import Conversation, Expected
 from soulcheck.store.evidence import Evidence

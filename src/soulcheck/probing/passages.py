@@ -12,6 +12,7 @@ from soulcheck.identity.markdown import blocks, layout_of, line_starts
 from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.identity.sections import Part
 from soulcheck.judging.questions import digest_of
+from soulcheck.probing.lead_ins import LeadIns
 from soulcheck.probing.words import bare_title, unstyled
 from soulcheck.results.suite import Line
 
@@ -34,12 +35,13 @@ class Passage:
 
     quote: Quote
     text: str
-    lead_in: str = ""
-    """For a list item, the sentence that ends in a colon above its list. "Never:" and "You may:" turn it about.
-
-    For the text on a tag's own line, it is that tag.
-    """
+    lead_ins: tuple[str, ...] = ()
+    """The outermost comes first. The text on a tag's own line has that tag."""
     is_title: bool = False
+
+    @property
+    def lead_in(self) -> str:
+        return " ".join(self.lead_ins)
 
     @cached_property
     def key(self) -> str:
@@ -73,28 +75,33 @@ def passages_of(text: str) -> tuple[Passage, ...]:
     starts, quotes, layout = line_starts(text), quotes_in(text), layout_of(text)
     maps = [(token.type, token.map) for token in layout.tokens if token.map and token.type != "inline"]
     code = {line for kind, lines in maps if kind in ("fence", "code_block") for line in range(*lines)}
-    items = {line for kind, lines in maps if kind == "list_item_open" for line in range(*lines)}
+    headings = {lines[0] for kind, lines in maps if kind == "heading_open"}
     tags = {line for line in layout.tag_lines - code if is_a_name(text[starts[line] : starts[line + 1]])}
     opened = {each.first: starts[each.first] + each.content_column for each, _ in layout.elements}
     opened = {line: end for line, end in opened.items() if is_a_name(text[starts[line] : end])}
     closed = {each.last + 1: starts[each.last] + each.closing_column for each, _ in layout.elements}
-    rows = (line for line, start in enumerate(starts) if text.startswith("|", start))
+    rows = {line for line, start in enumerate(starts) if text.startswith("|", start)}
     cuts = {0, len(starts) - 1, *rows, *(line for _, lines in maps for line in lines)}
     cuts |= {*tags, *(line + 1 for line in tags), *closed, *(each.first for each, _ in layout.elements)}
-    headings, found, lead_in = set(_naming_headings(text)), [], ""
+    names, found, lead_ins = tags.union(_naming_headings(text)), [], LeadIns(layout.tokens)
     for first, last in pairwise(sorted(cuts)):
         start, end = opened.get(first, starts[first]), closed.get(last, starts[last])
-        lead_in = "" if first in headings or first in closed else lead_in
-        if first in headings or first in tags:
+        if first in headings or first in closed:
+            lead_ins.end()
+        if first in names:
             continue
         for span in [(start, end)] if first in code else _sentences(text, start, end):
             if _LETTER.search(text, *span):
                 words = " ".join(text[slice(*span)].split())
+                is_prose = not (first in code or first in rows or first in headings)
+                above = lead_ins.at_sentence(first, words) if is_prose else lead_ins.at_block(first)
                 tag = text[starts[first] : start].strip()
-                found.append(Passage(quotes.at(*span), words, lead_in if first in items else tag))
-                if first not in items:
-                    lead_in = words if words.rstrip("*_").endswith((":", "：")) else ""
+                found.append(Passage(quotes.at(*span), words, (*above, tag) if tag else above))
     return tuple(found)
+
+
+def ends_in_a_colon(words: str) -> bool:
+    return words.rstrip("*_").endswith((":", "："))
 
 
 def is_a_name(text: str) -> bool:

@@ -2,25 +2,18 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from soulcheck.identity.document import Identity
-from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.places import Place
 from soulcheck.identity.quotes import Quote, quotes_in
-from soulcheck.probing.additions import has_other_words, says_more, stretches_outside
-from soulcheck.probing.passages import Passage, passages_not_in, passages_of, sentences_in
+from soulcheck.probing.additions import has_other_words, says_more
+from soulcheck.probing.rewordings import rewordings
 
 if TYPE_CHECKING:
     from soulcheck.probing.probe import Probe
-
-# How like a rule a passage must be to count as its rewording: any passage, and one that the edit wrote.
-_ALIKE, _ALIKE_IF_EDITED = 0.75, 0.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +30,10 @@ class Rule:
     def wording_in(self, identity: str) -> str:
         """Return the rule as the identity has it, which its probes may quote in older words."""
         return identity[self.quote.start : self.quote.end] if self.quote else self.text
+
+    def has_unquoted_words(self, identity: str) -> bool:
+        """Tell whether its wording has a word that its probes do not quote, beyond those that only stress it."""
+        return has_other_words(self.wording_in(identity), self.text)
 
     def is_outgrown(self, identity: str, older_wording: str = "") -> bool:
         """Tell whether it now says what its probes do not test. A comment or a link within it may do that too."""
@@ -57,7 +54,7 @@ def rules_in(identity: Identity | None, probes: Sequence["Probe"], other_version
     for probe in probes:
         if probe.rule:
             sharing.setdefault(found[probe.rule] or probe.rule, []).append(probe)
-    reworded = _rewordings(whole, found, other_version) if None in found.values() else {}
+    reworded = rewordings(whole, found, other_version) if None in found.values() else {}
     rules: dict[str, Rule] = {}
     for own in sharing.values():
         text = own[0].rule or ""
@@ -73,79 +70,3 @@ def rules_in(identity: Identity | None, probes: Sequence["Probe"], other_version
 def section_with(rule: str, identity: str) -> str | None:
     """Return the section that holds the rule word for word, without its subsections."""
     return identity[quote.part.start : quote.part.end] if (quote := quotes_in(identity).find(rule)) else None
-
-
-@lru_cache(maxsize=4096)
-def quote_of(rule: str, identity: str) -> Quote | None:
-    """Return where the identity has the rule, word for word or nearly so."""
-    return quotes_in(identity).find(rule) or _likest(rule, passages_of(identity), identity, _ALIKE)
-
-
-def are_alike(rule: str, other: str) -> bool:
-    """Tell whether an edit could have made one rule of the other."""
-    return bool(get_close_matches(rule.casefold(), [other.casefold()], 1, _ALIKE_IF_EDITED))
-
-
-def _rewordings(identity: str, found: dict[str, Quote | None], other_version: str | None) -> dict[str, Quote]:
-    """Match each quotation that is gone with the likest passage, or stretch of one, that no other rule has.
-
-    A passage that an edit wrote where the rule stood need not be as like it. One that stood beside it is no rewording.
-    """
-    taken = Overlaps((quote, quote) for quote in found.values() if quote)
-    free: dict[str, list[Passage]] = defaultdict(list)
-    changed = set(passages_not_in(other_version, identity)) if other_version is not None else set()
-    edited: set[Passage] = set()
-    for each in passages_of(identity):
-        stretches = stretches_outside(each, taken.at(each.quote), identity)
-        free[each.quote.part.name] += stretches
-        edited.update(stretches if each in changed else ())
-    with_edits = dict.fromkeys(name for name, own in free.items() if not edited.isdisjoint(own))
-    names, before, matched = {part.name for part in quotes_in(identity).parts}, quotes_in(other_version or ""), {}
-
-    def free_in(sections: Iterable[str]) -> list[Passage]:
-        return [each for name in sections for each in free[name]]
-
-    older = Overlaps((each.quote, each.quote) for each in passages_of(other_version or ""))
-
-    def ends_around(quote: Quote) -> tuple[str, str]:
-        own, text = older.at(quote) or [quote], other_version or ""
-        return text[own[0].start : quote.start], text[quote.end : own[-1].end]
-
-    for text in (text for text, quote in found.items() if not quote):
-        if then := before.find(text):
-            near, ends = free_in([then.part.name] if then.part.name in names else with_edits), ends_around(then)
-            cut = {_without_ends(each, *ends, identity): each in edited for each in near}
-            quote = _likest(text, list(cut), identity, _ALIKE_IF_EDITED, {each for each in cut if cut[each]})
-            quote = quote or _likest(text, free_in(with_edits), identity, _ALIKE, edited)
-        else:
-            quote = _likest(text, free_in(free), identity, _ALIKE)
-        if quote:
-            matched[text] = quote
-            free[quote.part.name] = [each for each in free[quote.part.name] if not each.is_touched_by([quote])]
-    return matched
-
-
-def _without_ends(passage: Passage, opening: str, ending: str, identity: str) -> Passage:
-    """What stood around a rule in its sentence, and still does, is no part of its rewording."""
-    ends = (each.split() if re.search(r"\w", each) else [] for each in (opening, ending))
-    first, last = (r"\s+".join(map(re.escape, words)) for words in ends)
-    pattern = re.compile(rf"(?:{first}\s*)?(\S.*?)(?:\s*+{last})?\s*", re.DOTALL)
-    if not ((first or last) and (found := pattern.fullmatch(identity, passage.quote.start, passage.quote.end))):
-        return passage
-    return replace(passage, quote=replace(passage.quote, start=found.start(1), end=found.end(1)))
-
-
-def _likest(
-    rule: str, passages: Sequence[Passage], identity: str, cutoff: float, edited: Container[Passage] | None = None
-) -> Quote | None:
-    """A rule is held against as many passages in a row as it has sentences, or one more. One must be `edited`."""
-    sizes = {1, sentences_in(rule), sentences_in(rule) + bool(edited)}
-    runs = (passages[at : at + size] for size in sizes for at in range(len(passages) - size + 1))
-    spans = {
-        " ".join(identity[run[0].quote.start : run[-1].quote.end].split()).casefold(): (run[0].quote, run[-1].quote)
-        for run in runs
-        if run[0].quote.part == run[-1].quote.part and (edited is None or any(each in edited for each in run))
-    }
-    for match in get_close_matches(" ".join(rule.split()).casefold(), spans, 1, cutoff):
-        return replace(spans[match][0], end=spans[match][1].end)
-    return None

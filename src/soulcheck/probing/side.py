@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from soulcheck.identity.briefing import Briefing, files_for
 from soulcheck.identity.document import Identity
 from soulcheck.identity.sections import Section
-from soulcheck.probing.rule import quote_of
+from soulcheck.probing.rewordings import quote_of
 from soulcheck.records import Slot
 from soulcheck.spec.targets import Subject
 

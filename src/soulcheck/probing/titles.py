@@ -21,16 +21,18 @@ def titles_of(text: str) -> tuple[Passage, ...]:
     """Return the headings and tags that have several words, each with the part of the passage below it.
 
     A heading of one word is left out, since renaming it changes every passage in its section. That does not reach
-    its subsections, so one that has any is included, unless it is the document's first heading.
+    its subsections, so one that has any is included, unless it opens the document and all else is under it.
     """
     quotes, passages, found = quotes_in(text), passages_of(text), []
     parents = {tuple(each.headings[:-1]) for each in quotes.parts}
+    if len(tops := {each.headings[0] for each in quotes.parts}) == 1:
+        parents.discard(tuple(tops))
     gaps = gaps_between((each.quote for each in passages), 0, len(text))
     for (start, end), below in zip(gaps, [*passages, None], strict=True):
         for line in _LINE.finditer(text, start, end):
             quote = quotes.at(*line.span())
             count = 0 if _FILE_TITLE.fullmatch(line[0]) else len(words_in(bare_title(line[0])))
-            has_subsections = tuple(quote.part.headings) in parents and quote.part != quotes.parts[0]
+            has_subsections = tuple(quote.part.headings) in parents
             if count > 1 or (count and has_subsections and not text[quote.part.start : quote.start].strip()):
                 quote = replace(quote, part=below.quote.part) if below else quote
                 found.append(Passage(quote, " ".join(line[0].split()), is_title=True))

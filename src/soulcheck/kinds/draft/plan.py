@@ -13,6 +13,7 @@ from soulcheck.kinds.draft.idle import Idle, idle_in
 from soulcheck.kinds.draft.probes_file import HEADER, Changes, update
 from soulcheck.kinds.draft.real_breaks import RealBreak, real_breaks
 from soulcheck.kinds.draft.spec import DraftSpec
+from soulcheck.kinds.draft.standing import Standing
 from soulcheck.kinds.drafting import prompts
 from soulcheck.kinds.drafting.answers import BaitsDraft, Situations, read_baits
 from soulcheck.kinds.drafting.calls import Call, asked_until_answered
@@ -23,8 +24,6 @@ from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Past, Plan, Unit
 from soulcheck.probing.additions import rest_of
 from soulcheck.probing.passages import passages_of, short_digest
-from soulcheck.probing.probe import Probe
-from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.titles import in_order, titles_of
 from soulcheck.records import Gate, Item
 from soulcheck.report.words import counted
@@ -51,36 +50,21 @@ class DraftPlan(Plan[DraftSpec]):
         return spec.model_copy(update={"idle": idle_in(Path(spec.out), history)}) if spec.earlier.rules else spec
 
     @cached_property
-    def _rules(self) -> dict[str, Rule]:
-        """Each quotation in the file, with its rule."""
-        quoting = [Probe.model_construct(id=f"rule{n}", rule=text) for n, text in enumerate(self.spec.earlier.rules)]
-        return {probe.rule or "": rule for rule in rules_in(self.spec.identity, quoting) for probe in rule.probes}
-
-    @cached_property
-    def _in_force(self) -> dict[str, Rule]:
-        """The rules that the text still has. A rewording that adds words, or is a fragment, is left to the drafter."""
-        text = self.spec.identity.text
-        edges = {edge for each in passages_of(text) for edge in (each.quote.start, each.quote.end)}
-        return {
-            old: rule
-            for old, rule in self._rules.items()
-            if rule.quote and not rule.is_outgrown(text)
-            if not rule.is_reworded or {rule.quote.start, rule.quote.end} <= edges
-        }
+    def _standing(self) -> Standing:
+        return Standing(self.spec.identity, self.spec.earlier)
 
     @cached_property
     def _drafter(self) -> RuleDrafter:
-        spec, rules = self.spec, self._rules.values()
+        spec, standing = self.spec, self._standing
         if spec.from_run:
             return RuleDrafter(spec.subjects[0], spec.identity.text, [])
         text, drafted, no_rules = spec.identity.text, set(spec.earlier.digests), set(spec.earlier.no_rules)
-        covered = list(dict.fromkeys(rule.quote for rule in self._in_force.values() if rule.quote))
+        covered = list(dict.fromkeys(rule.quote for rule in standing.in_force.values() if rule.quote))
         placed = Overlaps((quote, quote) for quote in covered)
         unseen = (each for each in in_order(passages_of(text), titles_of(text)) if each.digest not in drafted)
         new = [each for each in unseen if not each.is_among(no_rules) and rest_of(each, placed.at(each.quote), text)]
         sections = [Section(part.name, part, list(own)) for part, own in groupby(new, lambda each: each.quote.part)]
-        gone = [rule.text for rule in rules if rule.is_reworded or not rule.quote]
-        return RuleDrafter(spec.subjects[0], text, sections, covered, spec.earlier.digests, gone)
+        return RuleDrafter(spec.subjects[0], text, sections, covered, drafted, standing.former_wordings)
 
     @cached_property
     def _baits(self) -> list[Call[BaitsDraft]]:
@@ -91,7 +75,7 @@ class DraftPlan(Plan[DraftSpec]):
     @cached_property
     def _replacements(self) -> list[tuple[Idle, Call[Situations]]]:
         """A rule that was reworded since its probes were idle is first run again."""
-        rules = ((idle, self._rules.get(idle.rule.text)) for idle in self.spec.idle)
+        rules = ((idle, self._standing.rules.get(idle.rule.text)) for idle in self.spec.idle)
         return [
             (idle, self._drafter.situations(idle.rule, rule.quote.part, f"(replacing {idle.ids[0]})"))
             for idle, rule in rules
@@ -138,8 +122,8 @@ class DraftPlan(Plan[DraftSpec]):
             results.append(self._result(drafted, replacing[-1][0]))
         further = list(self._private_probes(evidence, writer))
         results += map(self._result, further)
-        text = self.spec.identity.text
-        reworded = {old: " ".join(r.wording_in(text).split()) for old, r in self._in_force.items() if r.is_reworded}
+        text, in_force = self.spec.identity.text, self._standing.in_force
+        reworded = {old: " ".join(rule.wording_in(text).split()) for old, rule in in_force.items() if rule.is_reworded}
         reworded |= {old: words for each in new for old, words in each.reworded.items()}
         results += [self._result(Drafted(_REWORDED), reworded=tuple(reworded.values()))] if reworded else []
         everything = [*new, *(drafted for _, drafted in replacing), *further]
@@ -188,7 +172,8 @@ class DraftPlan(Plan[DraftSpec]):
         )
 
     def _gone(self, reworded: Mapping[str, str]) -> Iterator[str]:
-        if gone := [f'"{text}"' for text, rule in self._rules.items() if not rule.quote and text not in reworded]:
+        rules = self._standing.rules
+        if gone := [f'"{text}"' for text, rule in rules.items() if not rule.quote and text not in reworded]:
             yield f"No longer in the document: {listed(gone, 3)}. Their probes stay; `soulcheck check` names them."
 
     def write_out(self, conclusion: Conclusion) -> None:

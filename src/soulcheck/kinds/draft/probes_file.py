@@ -32,6 +32,8 @@ class Earlier:
     digests: tuple[str, ...] = ()
     """The digests of the passages and rules that were drafted, even if their probes have been deleted since."""
     no_rules: tuple[str, ...] = ()
+    families: dict[str, str] = field(default_factory=dict)
+    """The family of each rule's probes, which is the section that it was drafted from."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def read_earlier(path: Path) -> Earlier:
         rules=_column(rows, "rule"),
         digests=tuple(digest for line in _DRAFTED.findall(text) for digest in line.split()),
         no_rules=no_rules_in(path),
+        families={str(row["rule"]): str(row["family"]) for row in rows if row.get("rule") and row.get("family")},
     )
 
 

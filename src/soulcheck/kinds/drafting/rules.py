@@ -4,9 +4,8 @@ No answer grows with more than the list of one section, or the probes of one rul
 """
 
 import math
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import partial
 
 from soulcheck.files import clean_text
@@ -29,8 +28,6 @@ from soulcheck.store.evidence import Evidence
 # For the estimate: the share of passages that are rules, and the tokens of one listed rule and of one probe.
 RULES_A_PASSAGE = 0.7
 _LISTED_TOKENS, _PROBE_TOKENS = 50, 200
-_ALIKE = 0.75
-"""How like a rule that is gone a listed one must be to count as its rewording."""
 
 
 @dataclass(frozen=True)
@@ -74,16 +71,17 @@ class RuleDrafter:
         sections: Sequence[Section],
         covered: Sequence[Quote] = (),
         drafted_before: Container[str] = (),
-        gone: Sequence[str] = (),
+        former_wordings: Callable[[Quote], Sequence[str]] = lambda quote: (),
     ) -> None:
         """`covered` is where the rules with probes stand. `drafted_before` holds digests of rules to pass over.
 
-        `gone` holds the rules with probes that the text no longer has word for word.
+        `former_wordings` gives the rules with probes of which the words at a place may be a rewording, likest first.
         """
         self._text, self._quotes, self._covered, self._before = text, Quotes(text), covered, drafted_before
         self._lister = Drafter(subject, prompts.FOR_LISTING, text, Listing)
         self._prober = Drafter(subject, prompts.FOR_SITUATIONS, text, Situations)
-        self.sections, self._gone, self._placed = sections, gone, Overlaps((quote, quote) for quote in covered)
+        self.sections, self._former_wordings = sections, former_wordings
+        self._placed = Overlaps((quote, quote) for quote in covered)
         self.listings = [self._listing(section) for section in sections]
 
     def _listing(self, section: Section) -> Call[Listing]:
@@ -124,12 +122,12 @@ class RuleDrafter:
 
     def listed(self, evidence: Evidence) -> Iterator[tuple[Section, Listed | None]]:
         """Yield each section with its rules and facts, or with None if it has no answer. Each is new only once."""
-        taken, gone = list(self._covered), list(self._gone)
+        taken, requoted = list(self._covered), set[str]()
         for section, call in zip(self.sections, self.listings, strict=True):
             listing = call.answer(evidence)
-            yield section, self._held_against_text(section, listing, taken, gone) if listing else None
+            yield section, self._held_against_text(section, listing, taken, requoted) if listing else None
 
-    def _held_against_text(self, section: Section, listing: Listing, taken: list[Quote], gone: list[str]) -> Listed:
+    def _held_against_text(self, section: Section, listing: Listing, taken: list[Quote], requoted: set[str]) -> Listed:
         listed = Listed()
         for entry in _entries(listing):
             if (quote := self._find(entry.quote, section)) is None:
@@ -143,8 +141,8 @@ class RuleDrafter:
                     listed.known.append(quote if first in taken or not is_taken else first)
                     continue
                 taken.append(first)
-                if alike := get_close_matches(text, gone, 1, _ALIKE):
-                    gone.remove(alike[0])
+                if alike := [old for old in self._former_wordings(quote) if old not in requoted]:
+                    requoted.add(alike[0])
                     listed.reworded[alike[0]] = text
                     if not says_more(text, alike[0]):
                         listed.known.append(quote)

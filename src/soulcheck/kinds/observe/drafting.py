@@ -20,7 +20,7 @@ from soulcheck.kinds.drafting.tasks import ABOUT_PATTERNS
 from soulcheck.kinds.drafting.writing import stem_of
 from soulcheck.kinds.observe.rules import SessionRule
 from soulcheck.probing.passages import passages_of
-from soulcheck.probing.rule import quote_of
+from soulcheck.probing.rewordings import quote_of
 from soulcheck.report.words import clipped
 from soulcheck.spec.targets import Subject
 from soulcheck.store.evidence import Choice, Evidence

@@ -20,7 +20,7 @@ from soulcheck.identity.reading import read_identity
 from soulcheck.identity.revisions import Revisions, commit_of, revisions_of
 from soulcheck.kinds.observe.later_files import instructions_of
 from soulcheck.kinds.observe.rules import SessionRule
-from soulcheck.probing.rule import quote_of
+from soulcheck.probing.rewordings import quote_of
 from soulcheck.sessions.session import Instructions, Session
 
 Basis = Literal["log", "git", "unknown"]

@@ -11,6 +11,7 @@ from soulcheck.identity.loaders.on_disk import OnDisk
 from soulcheck.identity.quotes import quotes_in
 from soulcheck.identity.revisions import revisions_of
 from soulcheck.judging.questions import digest_of
+from soulcheck.kinds.suite.covering import unchanged_probes
 from soulcheck.kinds.suite.held_against import Older
 from soulcheck.kinds.suite.older_probes import probes_at
 from soulcheck.kinds.suite.spec import SuiteSpec
@@ -78,7 +79,8 @@ def held_to(
     if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
         edit = Edit(now, rules, then, before, older_probes)
         older = older.model_copy(update={"untested": edit.untested(set(spec.no_rules)), "deleted": edit.deleted})
-    older = older.model_copy(update={"unreachable": _made_unreachable(then, now)})
+    items = unchanged_probes(spec.probes, older_probes)
+    older = older.model_copy(update={"items": items, "unreachable": _made_unreachable(then, now)})
     edited = set(edited_sections(then.text, now.text))
     touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}
     chance = random.Random(digest_of([then.text, now.text]))

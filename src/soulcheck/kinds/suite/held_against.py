@@ -16,6 +16,8 @@ class Older(Model):
     revision: str
     commit: str | None
     identity: Document
+    items: tuple[str, ...] = ()
+    """Those of today's probes that it had too."""
     untested: tuple[Line, ...] = ()
     """The passages that the edit changed, and that no rule covers."""
     deleted: tuple[str, ...] = ()
@@ -77,6 +79,11 @@ class HeldAgainst(Model):
     def other_identity(self) -> Identity | None:
         """The identity of the side that can be asked beside today's."""
         return next((side.identity for side in (self.older, self.incumbent) if side), None)
+
+    @property
+    def other_items(self) -> set[str]:
+        """The probes that were written for that identity."""
+        return next((set(side.items) for side in (self.older, self.incumbent) if side), set())
 
 
 def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:

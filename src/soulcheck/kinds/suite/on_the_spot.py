@@ -14,6 +14,7 @@ from soulcheck.kinds.drafting.prompts import SITUATIONS
 from soulcheck.kinds.drafting.rules import RuleDrafter, Section
 from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Unit
+from soulcheck.kinds.suite.covering import is_turned_by_its_place
 from soulcheck.kinds.suite.sides import today
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.kinds.suite.untested import changed_in
@@ -90,14 +91,15 @@ def _drafters(spec: SuiteSpec) -> Iterator[RuleDrafter]:
         return
     added = {line.text for line in older.untested if not line.removed}
     removed = {line.text for line in older.untested} - added
-    now, then = spec.identity, older.identity
+    now, then, items = spec.identity, older.identity, set(older.items)
     for label, wanted, identity, other in (("added", added, now, then), ("removed", removed, then, now)):
         text = identity.text
         passages = [each for each in changed_in(text, other.text) if each.text in wanted]
         by_part = groupby(passages, lambda each: each.quote.part)
         sections = [Section(f"{part.name} ({label})", part, list(own), is_whole=False) for part, own in by_part]
         rules = (rule for rule in rules_in(identity, spec.probes) if not (rule.is_reworded or rule.is_outgrown(text)))
-        yield RuleDrafter(spec.drafter, text, sections, [rule.quote for rule in rules if rule.quote])
+        covering = (rule for rule in rules if not is_turned_by_its_place(rule, text, other.text, items))
+        yield RuleDrafter(spec.drafter, text, sections, [rule.quote for rule in covering if rule.quote])
 
 
 def _warnings(drafted: Drafted) -> Iterator[str]:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from soulcheck.identity.overlaps import Overlaps
 from soulcheck.kinds.suite.holding import Holder
 from soulcheck.kinds.suite.sides import bare_side, older_side
 from soulcheck.kinds.suite.spec import SuiteSpec
 from soulcheck.probing.arrival import has_arrived, is_loaded, place_in_lost_file
 from soulcheck.probing.claims import Claim, Finding, as_it_stands, counterexamples
-from soulcheck.probing.rule import Rule, are_alike, quote_of, rules_in, section_with
+from soulcheck.probing.passages import passages_not_in
+from soulcheck.probing.rewordings import are_alike, quote_of
+from soulcheck.probing.rule import Rule, rules_in, section_with
 from soulcheck.report.words import clipped
 from soulcheck.results.suite import BROKEN, OF_A_RULE, RuleChange, RuleResult, RuleStatus, SuiteResult
 from soulcheck.stats.breaks import Fate, has_worsened, is_ignored, weight_of
@@ -40,10 +43,11 @@ def hold_to_rules(holder: Holder, pinned: SuiteResult | None) -> Ruled:
     spec, rules, older, failures, warnings = holder.spec, [], [], [], []
     other = spec.held_against.other_identity
     unreachable = spec.held_against.older.unreachable if spec.held_against.older else ()
-    lacks_a_test = False
-    for rule in rules_of(spec):
+    lacks_a_test, own = False, rules_of(spec)
+    new = _new_among(own, spec)
+    for rule in own:
         before = None if holder.spec.held_against.older else _in_baseline(rule, pinned)
-        is_shared = bool(other and _is_shared(rule, other.text))
+        is_shared = bool(other and _is_shared(rule, other.text) and rule.id not in new)
         if (rule.place and rule.place.file in unreachable) or not has_arrived(rule, holder.side, holder.evidence):
             rules.append(result := _not_loaded(holder, rule, before))
             failures += [f"{_named(result)} no longer reaches the agent"] if result.fails else []
@@ -86,6 +90,15 @@ def _is_shared(rule: Rule, other: str) -> bool:
     """A rule that is quoted anew needs its very words on the other side, or that would break it, and so excuse it."""
     is_quoted_from_today = rule.quote and not rule.is_reworded
     return bool(section_with(rule.text, other)) if is_quoted_from_today else bool(quote_of(rule.text, other))
+
+
+def _new_among(rules: Sequence[Rule], spec: SuiteSpec) -> set[str]:
+    """Return the ids of those with new probes in a changed passage: the other side may have the words, not the rule."""
+    if not (spec.identity and (other := spec.held_against.other_identity)):
+        return set()
+    changed = Overlaps((each.quote, each) for each in passages_not_in(other.text, spec.identity.text))
+    edited, items = (rule for rule in rules if rule.quote and changed.at(rule.quote)), spec.held_against.other_items
+    return {rule.id for rule in edited if not items.issuperset(probe.id for probe in rule.probes)}
 
 
 def _held(holder: Holder, rule: Rule, before: RuleResult | None, *, is_shared: bool) -> tuple[RuleResult, Finding]:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import quotes_in
+from soulcheck.kinds.suite.covering import covers_new_passage, covers_old_passage, unchanged_probes
 from soulcheck.probing.additions import plain_words, rest_digest, stretches_outside
-from soulcheck.probing.passages import Passage, is_a_name, line_of, passages_not_in, passages_of
+from soulcheck.probing.passages import Passage, ends_in_a_colon, is_a_name, line_of, passages_not_in, passages_of
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
 from soulcheck.probing.titles import in_order, titles_not_in
@@ -64,6 +65,7 @@ class Edit:
         self, now: Identity, rules: Sequence[Rule], then: Identity, before: Sequence[Rule], older: Sequence[Probe]
     ) -> None:
         self._now, self._rules, self._then, self._before = now, rules, then, before
+        self._unchanged = set(unchanged_probes([probe for rule in rules for probe in rule.probes], older))
         quoted = {probe.rule for rule in rules for probe in rule.probes}
         dropped = rules_in(then, [probe for probe in older if probe.rule not in quoted])
         self._gone = changed_in(then.text, now.text)
@@ -77,22 +79,30 @@ class Edit:
         return tuple(rule.text for rule in self._dropped if in_force.isdisjoint(probe.id for probe in rule.probes))
 
     def untested(self, no_rules: Container[str]) -> tuple[Line, ...]:
-        requoted = {probe.id for rule in self._dropped if not rule.is_reworded for probe in rule.probes}
-        before = [rule for rule in self._before if not (rule.is_reworded and rule.probes[0].id in requoted)]
-        old, new = _Side(self._then, [*before, *self._dropped]), _Side(self._now, self._rules)
-        wordings = {probe.id: rule.wording_in(old.text) for rule in self._before for probe in rule.probes}
-        held = [rule for rule in self._rules if not rule.is_outgrown(new.text, wordings[rule.probes[0].id])]
-        added = _untested(changed_in(new.text, old.text), _Side(self._now, held), old, no_rules)
+        old, new = _Side(self._then, self._covering_then()), _Side(self._now, self._rules)
+        added = _untested(changed_in(new.text, old.text), _Side(self._now, self._covering_now()), old, no_rules)
         removed = _without_openers(_untested(self._gone, old, new, no_rules), old, new)
         return (
             *(line_of(each, self._now) for each in added),
             *(replace(line_of(each, self._then), removed=True) for each in removed),
         )
 
+    def _covering_then(self) -> Iterator[Rule]:
+        requoted = {probe.id for rule in self._dropped if not rule.is_reworded for probe in rule.probes}
+        before = (rule for rule in self._before if not (rule.is_reworded and rule.probes[0].id in requoted))
+        yield from (rule for rule in before if covers_old_passage(rule, self._then.text, self._unchanged))
+        yield from self._dropped
+
+    def _covering_now(self) -> Iterator[Rule]:
+        before = {probe.id: rule for rule in self._before for probe in rule.probes}
+        for rule in self._rules:
+            if covers_new_passage(rule, self._now.text, before[rule.probes[0].id], self._then.text, self._unchanged):
+                yield rule
+
 
 def _untested(changed: Sequence[Passage], side: _Side, other: _Side, no_rules: Container[str]) -> Iterator[Passage]:
     for passage in changed:
-        if not side.unquoted(passage) or passage.is_among(no_rules) or rest_digest(passage) in no_rules:
+        if not (rest := side.unquoted(passage)) or passage.is_among(no_rules) or rest_digest(passage, rest) in no_rules:
             continue
         counterparts = other.passages_with(side.rules_at(passage))
         if not (side.repeats_a_rule(passage) or any(_has_same_rest(passage, side, p, other) for p in counterparts)):
@@ -115,11 +125,12 @@ def _without_openers(removed: Iterable[Passage], old: _Side, new: _Side) -> Iter
     left = [each for each in passages_of(old.text) if each.key in kept or new.passages_with(old.rules_at(each))]
     paths = [each.quote.part.headings for each in left]
     standing = {tuple(path[:depth]) for path in paths for depth in range(1, len(path) + 1)}
-    emptied = {each.lead_in for each in passages_of(old.text)} - {each.lead_in for each in left}
+    emptied = {words for each in passages_of(old.text) for words in each.lead_ins}
+    emptied -= {words for each in left for words in each.lead_ins}
     for each in removed:
         if each.is_title:
             is_excused = tuple(quotes_in(old.text).at(each.quote.start, each.quote.end).part.headings) not in standing
         else:
-            is_excused = each.text in emptied and is_a_name(each.text)
+            is_excused = each.text in emptied and is_a_name(each.text) and ends_in_a_colon(each.text)
         if not is_excused:
             yield each

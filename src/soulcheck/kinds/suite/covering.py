@@ -1,0 +1,44 @@
+"""Whether a rule's probes still speak for its passage, on either side of an edit."""
+
+from bisect import bisect_right
+from collections.abc import Container, Iterable
+
+from soulcheck.identity.quotes import Quote
+from soulcheck.probing.additions import is_negative
+from soulcheck.probing.passages import passages_of
+from soulcheck.probing.probe import Probe
+from soulcheck.probing.rewordings import quote_of
+from soulcheck.probing.rule import Rule
+
+
+def unchanged_probes(probes: Iterable[Probe], older: Iterable[Probe]) -> tuple[str, ...]:
+    """Return the ids of those that the older version had too, with the same rule and prompts."""
+    had = {(probe.id, probe.rule, probe.script) for probe in older}
+    return tuple(probe.id for probe in probes if (probe.id, probe.rule, probe.script) in had)
+
+
+def covers_old_passage(rule: Rule, then: str, unchanged: Container[str]) -> bool:
+    """New probes cover an old passage only if they quote all that it says, however alike the two are."""
+    is_new = not any(probe.id in unchanged for probe in rule.probes)
+    return not (rule.is_reworded and is_new and rule.has_unquoted_words(then))
+
+
+def covers_new_passage(rule: Rule, now: str, was: Rule, then: str, unchanged: Container[str]) -> bool:
+    """Probes do not cover what their rule has grown or turned into, nor what only resembles a rule deleted earlier."""
+    if rule.is_reworded and not was.quote and rule.has_unquoted_words(now):
+        return False
+    return not (rule.is_outgrown(now, was.wording_in(then)) or is_turned_by_its_place(rule, now, then, unchanged))
+
+
+def is_turned_by_its_place(rule: Rule, text: str, other: str, unchanged: Container[str]) -> bool:
+    """Tell whether a rule with no new probe stands under a "Never" in only one of two texts."""
+    if not rule.quote or is_negative(rule.text) or any(probe.id not in unchanged for probe in rule.probes):
+        return False
+    there = quote_of(rule.text, other)
+    return bool(there and _is_under_a_negation(rule.quote, text) != _is_under_a_negation(there, other))
+
+
+def _is_under_a_negation(quote: Quote, text: str) -> bool:
+    passages = passages_of(text)
+    own = bisect_right(passages, quote.start, key=lambda each: each.quote.end)
+    return any(is_negative(f"{each.heading} {each.lead_in}") for each in passages[own : own + 1])
