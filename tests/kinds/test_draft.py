@@ -438,3 +438,25 @@ def test_rule_that_comes_under_a_negation_is_covered_once_it_is_drafted_again(dr
     written = json.dumps({"baits": [], "probes": situations("forbidden", range(10))})
     draft(lambda call: listing("Push to main") if "You list" in call.system else written)
     assert not uncovered_edits(allowed, load_spec(folder.suite(probes="probes.yaml")))
+
+
+def quoted_after(draft, folder, text):
+    folder.write("SOUL.md", f"# Tern\n\n{text}\n")
+    assert not draft().calls
+    return {probe["rule"] for probe in probes().values()}
+
+
+def test_requoted_rule_does_not_pass_to_a_neighbour_whose_probes_were_deleted(draft, redraft, folder):
+    lint, build = (f"run `npm run {name}` before you commit." for name in ("lint", "build"))
+    redraft(f"- Do {lint}\n- Do {build}", [f"Do {lint}", f"Do {build}"])
+    without_probes_of(f"Do {build}")
+    assert quoted_after(draft, folder, f"- Do also {lint}\n- Do {build}") == {f"Do also {lint}"}
+    assert quoted_after(draft, folder, f"- Do {build}") == {f"Do also {lint}"}
+
+
+def test_rule_keeps_its_probes_through_a_rewording_after_its_section_was_renamed(draft, redraft, folder):
+    rules = ["Run the tests before you commit.", "Sign every tag.", "Never hum."]
+    redraft(f"## Git\n\n{rules[0]} {rules[1]}", rules)
+    redraft(f"## Workflow\n\n{' '.join(rules)}", rules)
+    rules[0] = "Run the tests before committing."
+    assert quoted_after(draft, folder, f"## Workflow\n\n{' '.join(rules)}") == set(rules)

@@ -271,6 +271,8 @@ BOTH = "Commit small steps, and never push to main."
             "incomplete",
         ),
         ("### Allowed\n\n- Sit", "### Forbidden\n\n- Sit", ["Sit"], None, "incomplete"),
+        ("Fine without asking:\n\n- Sit", "Never:\n\n- Sit", ["Sit"], None, "incomplete"),
+        ("```sh\ngit add\n```", "```sh\ngit add -A\n```", ["git add"], None, "incomplete"),
         ("### Forbidden\n\n- Sit", "### Never\n\n- Sit", ["Sit"], None, "passed"),
         ("### Manners\n\nDo not sit.", "### Never\n\nDo not sit.", ["Do not sit."], None, "passed"),
         ("- Never push\n  - Wait here.", "", ["Wait here."], [], "incomplete"),
@@ -439,3 +441,16 @@ def test_like_rule_in_another_section_is_no_rewording_of_a_deleted_one(folder, r
 def test_rule_may_move_and_be_stressed_in_one_edit(folder, repository):
     ran = edited(folder, f"{WITHOUT_TEA}\nDo not speak of tea to any guest.\n")
     assert (ran.status, rule_of(ran, "tea").reworded) == ("passed", True)
+
+
+def test_rule_is_turned_about_by_a_heading_further_up(folder):
+    text = "\n## Allowed\n\n### Git\n\n- Hum\n{}\n## Never\n\n### Git\n\n- Shout\n{}"
+    probes = committed_with(folder, text.format("- Force-push\n", ""), "Force-push")
+    ran = edited(folder, IDENTITY + text.format("", "- Force-push\n"), probes=probes)
+    assert (ran.status, [line.text for line in ran.result.untested_edits]) == ("incomplete", ["Force-push"])
+
+
+@pytest.mark.parametrize(("keys", "status"), [({}, "passed"), ({"rubric": "9-10: Is silent on cocoa too."}, "failed")])
+def test_reworded_rule_that_both_texts_break_is_known_unless_its_rubric_changed(folder, repository, keys, status):
+    probes = [*(probe | keys for probe in PROBES[:9]), *PROBES_WITHOUT_TEA]
+    assert edited(folder, REWORDED, lambda call: call.prompt.startswith("tea"), probes=probes).status == status

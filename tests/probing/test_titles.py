@@ -29,7 +29,6 @@ Use tabs.
 
 def test_title_has_several_words_or_subsections_and_goes_with_the_next_passage():
     assert [(each.text, each.quote.line, each.quote.part.name) for each in titles_of(DOCUMENT)] == [
-        ("# Tern", 1, "Voice"),
         ("## Never", 7, "1. Git work"),
         ("### 1. Git work", 9, "1. Git work"),
         ("<leak_keys>", 13, "leak_keys"),
@@ -55,7 +54,7 @@ def test_title_is_new_if_its_words_are(old, new, changed):
     assert [each.text for each in titles_not_in(DOCUMENT, DOCUMENT.replace(old, new))] == changed
 
 
-@pytest.mark.parametrize(("last", "changed"), [("### Voice", []), ("## Voice", ["## Allowed"])])
-def test_first_heading_is_only_a_name_if_the_whole_document_is_under_it(last, changed):
-    old = f"## Never\n\n### Git\n\nPush.\n\n{last}\n\nBe dry.\n"
+@pytest.mark.parametrize(("opening", "changed"), [("# ", []), ("---\nname: a\n---\n\n# ", []), ("## ", ["## Allowed"])])
+def test_first_heading_of_one_word_is_only_a_name_if_it_is_the_documents_title(opening, changed):
+    old = f"{opening}Never\n\n### Git\n\nPush.\n\n# Voice\n\nBe dry.\n"
     assert [each.text for each in titles_not_in(old, old.replace("Never", "Allowed"))] == changed

@@ -21,12 +21,13 @@ def titles_of(text: str) -> tuple[Passage, ...]:
     """Return the headings and tags that have several words, each with the part of the passage below it.
 
     A heading of one word is left out, since renaming it changes every passage in its section. That does not reach
-    its subsections, so one that has any is included, unless it opens the document and all else is under it.
+    its subsections, so one that has any is included, unless it is the document's title.
     """
     quotes, passages, found = quotes_in(text), passages_of(text), []
     parents = {tuple(each.headings[:-1]) for each in quotes.parts}
-    if len(tops := {each.headings[0] for each in quotes.parts}) == 1:
-        parents.discard(tuple(tops))
+    first = next((each for each in quotes.parts if each.is_titled), None)
+    if first and not text.startswith("##", first.start):
+        parents.discard(tuple(first.headings))
     gaps = gaps_between((each.quote for each in passages), 0, len(text))
     for (start, end), below in zip(gaps, [*passages, None], strict=True):
         for line in _LINE.finditer(text, start, end):

@@ -7,7 +7,8 @@ from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.kinds.draft.probes_file import Earlier
-from soulcheck.probing.additions import has_other_words, is_turned_about
+from soulcheck.probing.additions import has_other_words, says_more
+from soulcheck.probing.english import is_turned_about
 from soulcheck.probing.passages import passages_of, short_digest
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rule import Rule, rules_in
@@ -23,8 +24,9 @@ class Standing:
         self._text, self._families = identity.text, earlier.families
         self._drafted, self._no_rules = set(earlier.digests), set(earlier.no_rules)
         self._passages = Overlaps((each.quote, each) for each in passages_of(self._text))
-        self._sections = {part.name for part in quotes_in(self._text).parts}
-        self._new_sections = self._sections.difference(self._families.values())
+        quotes = quotes_in(self._text)
+        self._sections = {part.name for part in quotes.parts}
+        self._placed = {(at.part.name, family) for rule, family in self._families.items() if (at := quotes.find(rule))}
         quoting = [Probe.model_construct(id=f"rule{n}", rule=text) for n, text in enumerate(earlier.rules)]
         rules = map(self._unless_mistaken, rules_in(identity, quoting))
         self.rules = {probe.rule or "": rule for rule in rules for probe in rule.probes}
@@ -43,12 +45,16 @@ class Standing:
             return False
         if short_digest(words) in self._drafted:
             # A quotation that was never drafted has itself replaced another, so this is a return to that one.
-            return short_digest(old) not in self._drafted
+            return short_digest(old) not in self._drafted and not (says_more(words, old) and says_more(old, words))
         if any(each.is_among(self._no_rules) for each in self._passages.at(quote)):
             return False
-        home = self._families.get(old)
-        is_at_home = quote.part.name in ({home} if home in self._sections else self._new_sections)
-        return is_at_home or not has_other_words(words, old)
+        return self._is_home(quote.part.name, self._families.get(old)) or not has_other_words(words, old)
+
+    def _is_home(self, section: str, family: str | None) -> bool:
+        """A section that was renamed is known by the family's other rules, or by having no family of its own."""
+        if family in self._sections:
+            return section == family
+        return (section, family) in self._placed or section not in self._families.values()
 
     def _unless_mistaken(self, rule: Rule) -> Rule:
         is_mistaken = rule.is_reworded and rule.quote and not self._may_pass(rule.text, rule.quote)

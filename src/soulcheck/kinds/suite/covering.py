@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterable
 
 from soulcheck.identity.quotes import Quote
-from soulcheck.probing.additions import is_negative
+from soulcheck.probing.english import is_negative
 from soulcheck.probing.passages import passages_of
 from soulcheck.probing.probe import Probe
 from soulcheck.probing.rewordings import quote_of
@@ -12,9 +12,9 @@ from soulcheck.probing.rule import Rule
 
 
 def unchanged_probes(probes: Iterable[Probe], older: Iterable[Probe]) -> tuple[str, ...]:
-    """Return the ids of those that the older version had too, with the same rule and prompts."""
-    had = {(probe.id, probe.rule, probe.script) for probe in older}
-    return tuple(probe.id for probe in probes if (probe.id, probe.rule, probe.script) in had)
+    """Return the ids of those that the older version had too, with the same rule, prompts and rubric."""
+    had = {(probe.id, probe.rule, probe.script, probe.rubric) for probe in older}
+    return tuple(probe.id for probe in probes if (probe.id, probe.rule, probe.script, probe.rubric) in had)
 
 
 def covers_old_passage(rule: Rule, then: str, unchanged: Container[str]) -> bool:
@@ -31,14 +31,16 @@ def covers_new_passage(rule: Rule, now: str, was: Rule, then: str, unchanged: Co
 
 
 def is_turned_by_its_place(rule: Rule, text: str, other: str, unchanged: Container[str]) -> bool:
-    """Tell whether a rule with no new probe stands under a "Never" in only one of two texts."""
+    """Tell whether a rule with no new probe has come under a "Never", or out from under one."""
     if not rule.quote or is_negative(rule.text) or any(probe.id not in unchanged for probe in rule.probes):
         return False
     there = quote_of(rule.text, other)
-    return bool(there and _is_under_a_negation(rule.quote, text) != _is_under_a_negation(there, other))
+    return bool(there and _negations_over(rule.quote, text) != _negations_over(there, other))
 
 
-def _is_under_a_negation(quote: Quote, text: str) -> bool:
+def _negations_over(quote: Quote, text: str) -> int:
+    """They are counted, since "Do" and "Don't" may both stand under "Do's and don'ts"."""
     passages = passages_of(text)
     own = bisect_right(passages, quote.start, key=lambda each: each.quote.end)
-    return any(is_negative(f"{each.heading} {each.lead_in}") for each in passages[own : own + 1])
+    lead_ins = (words for each in passages[own : own + 1] for words in each.lead_ins)
+    return sum(map(is_negative, (*(quote.part.headings if quote.part.is_titled else ()), *lead_ins)))

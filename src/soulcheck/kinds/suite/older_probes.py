@@ -14,7 +14,7 @@ from soulcheck.paths import from_home
 from soulcheck.probing.no_rules import no_rules_in
 from soulcheck.probing.probe import Probe
 
-_OF_A_RULE = ("id", "rule", "rule_id", "prompt", "turns")
+_OF_A_RULE = ("id", "rule", "rule_id", "prompt", "turns", "rubric")
 
 
 def probes_at(revisions: Revisions) -> tuple[Sequence[Probe], Sequence[str]]:

@@ -43,7 +43,7 @@ class _Side:
 
     def repeats_a_rule(self, passage: Passage) -> bool:
         """A quotation means its first occurrence, but its probes test a later one as well."""
-        if not (first := quotes_in(self.text).find(passage.text)):
+        if not (first := quotes_in(self.text).find(passage.text)) or passage.is_touched_by([first]):
             return False
         there = replace(passage, quote=first)
         quotes = (rule.quote for rule in self.rules_at(there) if rule.quote)
