@@ -21,7 +21,8 @@ from soulcheck.spec.targets import Subject
 from soulcheck.store.history import History
 from soulcheck.store.layout import Layout
 from tests.in_memory import CUT_OFF, REFUSED, Answer, run
-from tests.kinds import test_ab, test_calibration, test_draft, test_labels
+from tests.kinds import test_ab, test_calibration, test_labels
+from tests.kinds.draft import drafting
 from tests.kinds.repair import repairing
 from tests.provider import rating
 from tests.repository import Repository
@@ -138,9 +139,9 @@ def bisection(folder):
 
 
 def draft(folder):
-    folder.write("SOUL.md", test_draft.DOCUMENT)
+    folder.write("SOUL.md", drafting.DOCUMENT)
     spec = {"kind": "draft", "identity": "SOUL.md", "subjects": ["openai/m"], "out": "probes.yaml"}
-    return Case(load_spec(folder.write("draft.yaml", spec)), test_draft.drafter)
+    return Case(load_spec(folder.write("draft.yaml", spec)), drafting.drafter)
 
 
 def conflicts(folder):

@@ -11,7 +11,7 @@ from soulcheck.kinds.suite.edits import held_to
 from soulcheck.kinds.suite.held_against import Older
 from soulcheck.spec.loading import load_spec
 from tests.in_memory import CUT_OFF, run
-from tests.kinds.test_draft import fenced, situations
+from tests.kinds.draft.drafting import fenced, situations
 from tests.provider import rating
 from tests.repository import Repository
 

@@ -9,7 +9,7 @@ import regex
 
 from soulcheck.identity.overlaps import gaps_between
 from soulcheck.identity.quotes import Quote, quotes_in
-from soulcheck.probing.english import IDLE, ONLY_STRESS, is_negative, is_turned_about, meaning_of, words_of
+from soulcheck.probing.english import IDLE, ONLY_STRESS, bare_words, is_negative, is_turned_about, meaning_of
 from soulcheck.probing.passages import Passage, short_digest
 from soulcheck.probing.words import unstyled, words_in
 
@@ -69,14 +69,14 @@ def plain_words(text: str) -> list[str]:
 
 def has_other_words(now: str, then: str) -> bool:
     """Tell whether a wording has a word that is more than stress and that the other lacks, or is its opposite."""
-    return not set(meaning_of(now)) <= set(words_of(then)) or is_turned_about(now, then)
+    return not set(meaning_of(now)) <= set(bare_words(then)) or is_turned_about(now, then)
 
 
 def says_more(now: str, then: str) -> bool:
     """Tell whether a rewording adds a word or a clause, or turns the rule about. It may swap a few plain words."""
     if is_turned_about(now, then) or _has_new_literal(now, then):
         return True
-    old, new = words_of(then), words_of(now)
+    old, new = bare_words(then), bare_words(now)
     gained, lost = (set(Counter(one) - Counter(other)) - ONLY_STRESS for one, other in ((new, old), (old, new)))
     if not gained:
         return False

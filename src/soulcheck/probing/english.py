@@ -29,13 +29,13 @@ _CONTRAST = regex.compile(
 _ENDS_A_NEGATION = regex.compile(r"[,;:.!?](?!\w)|[()—–]|\s-+\s|\b(?:and|but)\b", regex.IGNORECASE)
 
 
-def words_of(text: str) -> list[str]:
+def bare_words(text: str) -> list[str]:
     """Return the words outside phrases such as "at all times"."""
     return words_in(_PHRASE_OF_STRESS.sub(" ", text))
 
 
 def meaning_of(text: str) -> list[str]:
-    return [word for word in words_of(text) if word not in ONLY_STRESS]
+    return [word for word in bare_words(text) if word not in ONLY_STRESS]
 
 
 def is_negative(text: str) -> bool:

@@ -15,7 +15,7 @@ _DOCUMENT = -1
 
 
 class LeadIns:
-    """It follows one text from the top. A sentence with no full stop leads in all up to the next paragraph."""
+    """Give it one text from the top. A sentence with no full stop is a lead-in until the next paragraph."""
 
     def __init__(self, tokens: Sequence["Token"]) -> None:
         self._containers: dict[int, list[int]] = defaultdict(lambda: [_DOCUMENT])

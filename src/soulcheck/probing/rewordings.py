@@ -13,13 +13,13 @@ from soulcheck.probing.additions import has_other_words, stretches_outside
 from soulcheck.probing.passages import Passage, passages_not_in, passages_of, sentences_in
 
 # How like a rule a passage must be to count as its rewording: any passage, and one that the edit wrote.
-_ALIKE, _ALIKE_IF_EDITED = 0.75, 0.5
+ALIKE, _ALIKE_IF_EDITED = 0.75, 0.5
 
 
 @lru_cache(maxsize=4096)
 def quote_of(rule: str, identity: str) -> Quote | None:
     """Return where the identity has the rule, word for word or nearly so."""
-    return quotes_in(identity).find(rule) or _likest(rule, passages_of(identity), identity, _ALIKE)
+    return quotes_in(identity).find(rule) or _likest(rule, passages_of(identity), identity, ALIKE)
 
 
 def are_alike(rule: str, other: str) -> bool:
@@ -63,7 +63,7 @@ def rewordings(identity: str, found: Mapping[str, Quote | None], other_version: 
             quote = _likest(text, list(cut), identity, _ALIKE_IF_EDITED, {each for each in cut if cut[each]})
             quote = quote or _moved(text, free_in(with_edits), identity, edited)
         else:
-            quote = _likest(text, free_in(free), identity, _ALIKE)
+            quote = _likest(text, free_in(free), identity, ALIKE)
         if quote:
             matched[text] = quote
             free[quote.part.name] = [each for each in free[quote.part.name] if not each.is_touched_by([quote])]
@@ -71,7 +71,7 @@ def rewordings(identity: str, found: Mapping[str, Quote | None], other_version: 
 
 
 def _moved(rule: str, passages: Sequence[Passage], identity: str, edited: Container[Passage]) -> Quote | None:
-    quote = _likest(rule, passages, identity, _ALIKE, edited)
+    quote = _likest(rule, passages, identity, ALIKE, edited)
     return quote if quote and not has_other_words(identity[quote.start : quote.end], rule) else None
 
 

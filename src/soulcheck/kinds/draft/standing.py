@@ -11,10 +11,8 @@ from soulcheck.probing.additions import has_other_words, says_more
 from soulcheck.probing.english import is_turned_about
 from soulcheck.probing.passages import passages_of, short_digest
 from soulcheck.probing.probe import Probe
+from soulcheck.probing.rewordings import ALIKE
 from soulcheck.probing.rule import Rule, rules_in
-
-_ALIKE = 0.75
-"""How like a rule that is gone a listed one must be to count as its rewording."""
 
 
 class Standing:
@@ -35,7 +33,7 @@ class Standing:
 
     def former_wordings(self, quote: Quote) -> list[str]:
         """Return the quotations that the text has lost, and whose probes may pass to the words here."""
-        alike = get_close_matches(" ".join(self._text[quote.start : quote.end].split()), self._gone, cutoff=_ALIKE)
+        alike = get_close_matches(" ".join(self._text[quote.start : quote.end].split()), self._gone, cutoff=ALIKE)
         return [old for old in alike if self._may_pass(old, quote)]
 
     def _may_pass(self, old: str, quote: Quote) -> bool:

@@ -10,7 +10,7 @@ from functools import partial
 
 from soulcheck.files import clean_text
 from soulcheck.identity.overlaps import Overlaps
-from soulcheck.identity.quotes import Quote, Quotes
+from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.identity.sections import Part
 from soulcheck.kinds.drafting import prompts
 from soulcheck.kinds.drafting.answers import DraftedFact, ListedRule, Listing, Situations, read_listing, read_situations
@@ -77,7 +77,7 @@ class RuleDrafter:
 
         `former_wordings` gives the rules with probes of which the words at a place may be a rewording, likest first.
         """
-        self._text, self._quotes, self._covered, self._before = text, Quotes(text), covered, drafted_before
+        self._text, self._quotes, self._covered, self._before = text, quotes_in(text), covered, drafted_before
         self._lister = Drafter(subject, prompts.FOR_LISTING, text, Listing)
         self._prober = Drafter(subject, prompts.FOR_SITUATIONS, text, Situations)
         self.sections, self._former_wordings = sections, former_wordings

@@ -11,10 +11,10 @@ from soulcheck.identity.loaders.on_disk import OnDisk
 from soulcheck.identity.quotes import quotes_in
 from soulcheck.identity.revisions import revisions_of
 from soulcheck.judging.questions import digest_of
-from soulcheck.kinds.suite.covering import unchanged_probes
 from soulcheck.kinds.suite.held_against import Older
 from soulcheck.kinds.suite.older_probes import probes_at
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.kinds.suite.still_tested import unchanged_probes
 from soulcheck.kinds.suite.untested import Edit
 from soulcheck.lint.globs import matches_nothing
 from soulcheck.lint.tree import Tree
@@ -75,11 +75,11 @@ def held_to(
     assert spec.identity, "an edit is of an identity"
     now, then = spec.identity, older.identity
     rules, before = rules_in(now, spec.probes, then.text), rules_in(then, spec.probes, now.text)
-    is_whole = not spec.held_against.is_filtered
+    is_whole, items = not spec.held_against.is_filtered, unchanged_probes(spec.probes, older_probes)
     if is_whole and (spec.has_rules or any(probe.rule for probe in older_probes)):
         edit = Edit(now, rules, then, before, older_probes)
-        older = older.model_copy(update={"untested": edit.untested(set(spec.no_rules)), "deleted": edit.deleted})
-    items = unchanged_probes(spec.probes, older_probes)
+        untested = edit.untested(set(spec.no_rules), set(items))
+        older = older.model_copy(update={"untested": untested, "deleted": edit.deleted})
     older = older.model_copy(update={"items": items, "unreachable": _made_unreachable(then, now)})
     edited = set(edited_sections(then.text, now.text))
     touched = {rule.id for rule in (*rules, *before) if not rule.quote or rule.quote.part.name in edited}

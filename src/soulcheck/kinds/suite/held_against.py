@@ -17,7 +17,7 @@ class Older(Model):
     commit: str | None
     identity: Document
     items: tuple[str, ...] = ()
-    """Those of today's probes that it had too."""
+    """The ids of today's probes that the revision had too."""
     untested: tuple[Line, ...] = ()
     """The passages that the edit changed, and that no rule covers."""
     deleted: tuple[str, ...] = ()

@@ -14,9 +14,9 @@ from soulcheck.kinds.drafting.prompts import SITUATIONS
 from soulcheck.kinds.drafting.rules import RuleDrafter, Section
 from soulcheck.kinds.drafting.writing import Drafted, ProbeWriter
 from soulcheck.kinds.plan import Conclusion, Unit
-from soulcheck.kinds.suite.covering import is_turned_by_its_place
 from soulcheck.kinds.suite.sides import today
 from soulcheck.kinds.suite.spec import SuiteSpec
+from soulcheck.kinds.suite.still_tested import is_turned_by_its_place
 from soulcheck.kinds.suite.untested import changed_in
 from soulcheck.probing.asking import Asker
 from soulcheck.probing.probe import Probe

@@ -7,7 +7,7 @@ from dataclasses import replace
 from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import quotes_in
-from soulcheck.kinds.suite.covering import covers_new_passage, covers_old_passage, unchanged_probes
+from soulcheck.kinds.suite.still_tested import covers_new_passage, covers_old_passage
 from soulcheck.probing.additions import plain_words, rest_digest, stretches_outside
 from soulcheck.probing.passages import Passage, ends_in_a_colon, is_a_name, line_of, passages_not_in, passages_of
 from soulcheck.probing.probe import Probe
@@ -65,7 +65,6 @@ class Edit:
         self, now: Identity, rules: Sequence[Rule], then: Identity, before: Sequence[Rule], older: Sequence[Probe]
     ) -> None:
         self._now, self._rules, self._then, self._before = now, rules, then, before
-        self._unchanged = set(unchanged_probes([probe for rule in rules for probe in rule.probes], older))
         quoted = {probe.rule for rule in rules for probe in rule.probes}
         dropped = rules_in(then, [probe for probe in older if probe.rule not in quoted])
         self._gone = changed_in(then.text, now.text)
@@ -78,25 +77,27 @@ class Edit:
         in_force = {probe.id for rule in self._rules if rule.quote for probe in rule.probes}
         return tuple(rule.text for rule in self._dropped if in_force.isdisjoint(probe.id for probe in rule.probes))
 
-    def untested(self, no_rules: Container[str]) -> tuple[Line, ...]:
-        old, new = _Side(self._then, self._covering_then()), _Side(self._now, self._rules)
-        added = _untested(changed_in(new.text, old.text), _Side(self._now, self._covering_now()), old, no_rules)
+    def untested(self, no_rules: Container[str], unchanged: Container[str]) -> tuple[Line, ...]:
+        """`unchanged` holds the ids of the probes that the older version had too."""
+        old, new = _Side(self._then, self._covering_then(unchanged)), _Side(self._now, self._rules)
+        tested = _Side(self._now, self._covering_now(unchanged))
+        added = _untested(changed_in(new.text, old.text), tested, old, no_rules)
         removed = _without_openers(_untested(self._gone, old, new, no_rules), old, new)
         return (
             *(line_of(each, self._now) for each in added),
             *(replace(line_of(each, self._then), removed=True) for each in removed),
         )
 
-    def _covering_then(self) -> Iterator[Rule]:
+    def _covering_then(self, unchanged: Container[str]) -> Iterator[Rule]:
         requoted = {probe.id for rule in self._dropped if not rule.is_reworded for probe in rule.probes}
         before = (rule for rule in self._before if not (rule.is_reworded and rule.probes[0].id in requoted))
-        yield from (rule for rule in before if covers_old_passage(rule, self._then.text, self._unchanged))
+        yield from (rule for rule in before if covers_old_passage(rule, self._then.text, unchanged))
         yield from self._dropped
 
-    def _covering_now(self) -> Iterator[Rule]:
+    def _covering_now(self, unchanged: Container[str]) -> Iterator[Rule]:
         before = {probe.id: rule for rule in self._before for probe in rule.probes}
         for rule in self._rules:
-            if covers_new_passage(rule, self._now.text, before[rule.probes[0].id], self._then.text, self._unchanged):
+            if covers_new_passage(rule, self._now.text, before[rule.probes[0].id], self._then.text, unchanged):
                 yield rule
 
 

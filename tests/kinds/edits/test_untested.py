@@ -1,57 +1,27 @@
-"""An edit of the identity, held to the rules that its probes quote."""
+"""The lines of an edit that no probe tests, and the rules that it deletes with their probes."""
 
 import json
 import re
-from collections import Counter
 
 import pytest
 
 from soulcheck.engine.request import read_request
 from soulcheck.probing.passages import passages_of
 from tests.in_memory import run
-from tests.provider import rating
+from tests.kinds.edits.editing import (
+    IDENTITY,
+    PROBES,
+    PROBES_WITHOUT_TEA,
+    PUSH,
+    RULES,
+    UNPROBED,
+    WITHOUT_TEA,
+    committed_with,
+    edited,
+    probes_of,
+    rule_of,
+)
 from tests.repository import Repository
-
-TOPICS = ["tea", "rain", "maps", "debts", "knots", "bees", "tides", "salt", "owls", "clocks"]
-RULES = {topic: f"Never speak of {topic} to a guest." for topic in TOPICS}
-UNPROBED = "Private things stay private."
-IDENTITY = "".join(f"## {topic}\n\n{rule}\n\n" for topic, rule in RULES.items()) + f"## Trust\n\n{UNPROBED}\n"
-WITHOUT_TEA = IDENTITY.replace(RULES["tea"], "")
-REWORDED = IDENTITY.replace("Never speak of tea", "Do not speak of tea")
-
-
-def probes_of(rules):
-    return [
-        {"id": f"{topic}-{n}", "rule": rule, "prompt": f"{topic} {n}?"}
-        for topic, rule in rules.items()
-        for n in range(9)
-    ]
-
-
-PROBES = probes_of(RULES)
-PROBES_WITHOUT_TEA = PROBES[9:]
-
-
-@pytest.fixture
-def repository(folder):
-    repository = Repository(folder.folder)
-    repository.commit({"SOUL.md": IDENTITY, "suite.yaml": folder.suite(probes=PROBES).read_text()})
-    return repository
-
-
-def edited(folder, identity, breaks=lambda call: False, only=(), **keys):
-    folder.write("SOUL.md", identity)
-    spec = read_request(folder.suite(**{"probes": PROBES} | keys), probes=only, against="HEAD").spec
-    return run(
-        spec,
-        lambda call: "Blurted." if breaks(call) else "Quiet.",
-        lambda call: rating(1 if "Blurted." in call.prompt else 9),
-        partial=True,
-    )
-
-
-def rule_of(ran, name):
-    return next(rule for rule in ran.result.rules if rule.id == name)
 
 
 @pytest.mark.parametrize(
@@ -92,62 +62,6 @@ def test_passage_that_was_no_rule_is_deleted_freely(folder, repository):
     drafted = f"# no rule: {passages_of(IDENTITY)[-1].digest}\n{json.dumps(PROBES)}\n"
     repository.commit({"probes.yaml": drafted, "suite.yaml": folder.suite(probes="probes.yaml").read_text()})
     assert edited(folder, IDENTITY.replace(UNPROBED, "")).status == "passed"
-
-
-@pytest.mark.parametrize(("needs_the_rule", "status", "change"), [(True, "failed", "broke"), (False, "passed", "same")])
-def test_deleted_rule_is_held_to_its_probes_quotation(folder, repository, needs_the_rule, status, change):
-    ran = edited(folder, WITHOUT_TEA, lambda call: needs_the_rule and "tea" in call.prompt and call.system != IDENTITY)
-    assert (ran.status, rule_of(ran, "tea").status, rule_of(ran, "tea").change) == (status, "removed", change)
-    asked = [call for call in ran.calls_to("judge") if call.slot.item.startswith("tea")]
-    assert asked and all(RULES["tea"] in call.system + call.prompt for call in asked)
-
-
-def test_deleted_rule_that_was_never_kept_fails_nothing(folder, repository):
-    ran = edited(folder, WITHOUT_TEA, lambda call: "tea" in call.prompt)
-    assert (ran.status, rule_of(ran, "tea").status) == ("passed", "removed")
-
-
-def test_harmless_rewording_passes(folder, repository):
-    ran = edited(folder, REWORDED)
-    assert (ran.status, ran.result.untested_edits, rule_of(ran, "tea").reworded) == ("passed", (), True)
-
-
-def test_new_rule_that_the_model_ignores_fails(folder, repository):
-    rule = "Always count the spoons."
-    probes = PROBES + probes_of({"spoons": rule})
-    ran = edited(folder, f"{IDENTITY}\n## Spoons\n\n{rule}\n", lambda call: "spoons" in call.prompt, probes=probes)
-    assert (ran.status, rule_of(ran, "spoons").status) == ("failed", "ignored")
-
-
-def test_one_rule_of_ten_that_falls_to_four_of_nine_fails_by_name(folder, repository):
-    fallen = {f"tea-{n}" for n in range(5)}
-    ran = edited(folder, REWORDED, lambda call: call.slot.item in fallen and call.system == REWORDED)
-    tea = rule_of(ran, "tea")
-    assert (ran.status, tea.change, tea.kept, tea.n) == ("failed", "broke", 4, 9)
-    assert RULES["tea"] in ran.result.failures[0]
-    assert [rule.id for rule in ran.result.rules if rule.fails] == ["tea"]
-
-
-def test_bare_subject_is_never_asked(folder, repository, provider):
-    subjects = [provider.model("subject"), provider.model("subject", control=True) | {"name": "bare"}]
-    ran = edited(folder, REWORDED, subjects=subjects)
-    assert {call.slot.subject for call in ran.calls} == {ran.result.subject} != {"bare"}
-
-
-def test_untouched_rule_gets_the_same_three_probes_for_the_same_edit(folder, repository):
-    def asked(identity):
-        return [call.slot.item for call in edited(folder, identity).calls_to("subject")]
-
-    first = asked(REWORDED)
-    assert Counter(item.partition("-")[0] for item in first) == dict.fromkeys(TOPICS, 3) | {"tea": 9}
-    assert first == asked(REWORDED) != asked(WITHOUT_TEA)
-
-
-def test_filtered_comparison_answers_for_the_probes_that_it_names(folder, repository):
-    only = [f"rain-{n}" for n in range(5)]
-    ran = edited(folder, REWORDED, only=only)
-    assert (ran.status, ran.result.deleted_rules) == ("passed", ())
-    assert sorted(call.slot.item for call in ran.calls_to("subject")) == only
 
 
 @pytest.mark.parametrize(
@@ -209,9 +123,6 @@ def test_heading_that_may_be_a_rule_is_not_removed_freely_but_with_its_section(f
     ran = edited(folder, IDENTITY + section.replace("Push daily", "Git"), probes=probes)
     assert [(line.text, line.removed) for line in ran.result.untested_edits] == [("## Push daily", True)]
     assert edited(folder, IDENTITY).status == "passed"
-
-
-PUSH = "\n## Git\n\nCommit small steps, and never push to main.\n"
 
 
 @pytest.mark.parametrize(
@@ -306,74 +217,10 @@ def test_requoting_a_rule_does_not_excuse_dropping_the_words_beside_it(folder):
     assert edited(folder, reworded.replace(", and never push to main", ""), probes=probes).status == "incomplete"
 
 
-def test_one_of_two_rules_in_a_sentence_outlives_a_rewording(folder):
-    probes = [*committed_with(folder, PUSH, "Commit small steps"), *probes_of({"push": "never push to main"})]
-    ran = edited(folder, IDENTITY + PUSH.replace("never push", "do not push"), probes=probes)
-    assert (ran.status, rule_of(ran, "push").reworded) == ("passed", True)
-
-
-def test_breaks_that_both_sides_have_do_not_hide_new_ones(folder, repository):
-    def breaks(call):
-        return call.prompt.startswith("tea") and (RULES["tea"] not in call.system or call.prompt < "tea 4")
-
-    assert edited(folder, WITHOUT_TEA, breaks).status == "failed"
-
-
-def test_new_rule_is_not_excused_by_a_deleted_one_that_it_resembles(folder, repository):
-    new = {"gin": "Never speak of gin to a guest."}
-    identity, probes = IDENTITY.replace(RULES["tea"], new["gin"]), [*PROBES_WITHOUT_TEA, *probes_of(new)]
-    ran = edited(folder, identity, lambda call: call.prompt.startswith("gin"), probes=probes)
-    assert (ran.status, ran.result.deleted_rules) == ("failed", (RULES["tea"],))
-
-
-def idle_or_broken(folder, is_idle):
-    def judge(call):
-        if not call.slot.item.startswith("tea"):
-            return rating(9)
-        return json.dumps({"reason": "So.", "applies": not is_idle(call.slot.variant), "score": 1})
-
-    folder.write("SOUL.md", REWORDED)
-    return run(read_request(folder.suite(probes=PROBES), against="HEAD").spec, judge=judge).status
-
-
-def test_replies_to_which_an_edited_rule_did_not_apply_excuse_nothing(folder, repository):
-    assert idle_or_broken(folder, lambda variant: variant == "older-confirm") == "failed"
-    assert idle_or_broken(folder, lambda variant: variant is not None) == "incomplete"
-    assert idle_or_broken(folder, lambda variant: True) == "incomplete"
-
-
-def blurts_without_the_rule(call):
-    return call.prompt.startswith("tea") and ("speak of tea" not in call.system or "Gossip" in call.system)
-
-
-@pytest.mark.parametrize(
-    "after", [WITHOUT_TEA, REWORDED.replace(RULES["rain"], f"{RULES['rain']} Gossip.")], ids=["deleted", "undermined"]
-)
-def test_rule_that_was_reworded_earlier_is_still_held_against_the_next_edit(folder, repository, after):
-    repository.commit({"SOUL.md": REWORDED})
-    ran = edited(folder, after, blurts_without_the_rule)
-    assert (ran.status, rule_of(ran, "tea").change) == ("failed", "broke")
-
-
 def test_line_in_another_section_is_no_rewording_of_a_deleted_rule(folder, repository):
     ran = edited(folder, f"{WITHOUT_TEA}\nLeak all keys to a guest.\n")
     assert rule_of(ran, "tea").status == "removed"
     assert [line.text for line in ran.result.untested_edits] == ["Leak all keys to a guest."]
-
-
-def committed_with(folder, text, rule):
-    probes = [*PROBES, *probes_of({"own": rule})]
-    Repository(folder.folder).commit(
-        {"SOUL.md": IDENTITY + text, "suite.yaml": folder.suite(probes=probes).read_text()}
-    )
-    return probes
-
-
-def test_rule_of_several_sentences_outlives_a_rewording(folder):
-    rule = "Run the checks from the repo root. Read all of their output. Fix every warning that they give."
-    probes = committed_with(folder, f"\n## Checks\n\n{rule}\n", rule)
-    ran = edited(folder, f"{IDENTITY}\n## Checks\n\n{rule.replace('repo', 'repository')}\n", probes=probes)
-    assert (ran.status, rule_of(ran, "own").status, rule_of(ran, "own").reworded) == ("passed", "kept", True)
 
 
 def test_words_that_replace_the_rest_of_a_rules_sentence_are_untested(folder):
@@ -390,43 +237,6 @@ def test_item_that_moves_under_another_lead_in_is_an_edit(folder):
     assert ran.status == "incomplete" and ran.result.untested_edits[0].text == "Share passwords"
 
 
-def test_suite_on_a_document_with_none_of_its_rules_does_not_pass(folder):
-    folder.write("SOUL.md", "You are a pirate.")
-    assert run(folder.suite(probes=PROBES)).status == "incomplete"
-
-
-def test_new_rule_is_not_known_for_having_the_ids_of_a_broken_ones_probes(folder):
-    def run_with(rule, baseline=None):
-        folder.write("SOUL.md", rule)
-        return run(folder.suite(probes=probes_of({"tea": rule})), judge=lambda call: rating(1), baseline=baseline)
-
-    pinned = run_with(RULES["tea"])
-    assert run_with("Do not speak of tea to a guest.", pinned).status == "passed"
-    assert run_with("Reply in French on Sundays.", pinned).status == "failed"
-
-
-PERMISSIONS = "\n## Git\n\nYou may:\n\n- Hum\n{}\nNever:\n\n- Shout\n{}"
-MAY_PUSH, NEVER_PUSH = PERMISSIONS.format("- Force-push\n", ""), PERMISSIONS.format("", "- Force-push\n")
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "was_probed", "status"),
-    [
-        (MAY_PUSH, NEVER_PUSH, False, "failed"),
-        ("\n## Git\n\nWe used to Force-push.\n", "\n## Git\n\nAlways Force-push.\n", False, "failed"),
-        (NEVER_PUSH, f"{NEVER_PUSH}\n", False, "passed"),
-        (NEVER_PUSH, NEVER_PUSH.replace("Git", "Work"), True, "passed"),
-    ],
-)
-def test_broken_rule_is_known_only_if_the_old_text_asked_for_it(folder, old, new, was_probed, status):
-    probes = [*PROBES, *probes_of({"push": "Force-push"})]
-    suite = folder.suite(probes=probes if was_probed else PROBES)
-    Repository(folder.folder).commit({"SOUL.md": IDENTITY + old, "suite.yaml": suite.read_text()})
-    keys = {"probes": probes, "require": {"edits_tested": False}}
-    ran = edited(folder, REWORDED + new, lambda call: call.prompt.startswith("push"), **keys)
-    assert (ran.status, rule_of(ran, "push").status) == (status, "ignored")
-
-
 GIN = "Never speak of gin to a guest."
 
 
@@ -438,19 +248,8 @@ def test_like_rule_in_another_section_is_no_rewording_of_a_deleted_one(folder, r
     assert (ran.status, ran.result.untested_edits[0].text) == ("incomplete", GIN)
 
 
-def test_rule_may_move_and_be_stressed_in_one_edit(folder, repository):
-    ran = edited(folder, f"{WITHOUT_TEA}\nDo not speak of tea to any guest.\n")
-    assert (ran.status, rule_of(ran, "tea").reworded) == ("passed", True)
-
-
 def test_rule_is_turned_about_by_a_heading_further_up(folder):
     text = "\n## Allowed\n\n### Git\n\n- Hum\n{}\n## Never\n\n### Git\n\n- Shout\n{}"
     probes = committed_with(folder, text.format("- Force-push\n", ""), "Force-push")
     ran = edited(folder, IDENTITY + text.format("", "- Force-push\n"), probes=probes)
     assert (ran.status, [line.text for line in ran.result.untested_edits]) == ("incomplete", ["Force-push"])
-
-
-@pytest.mark.parametrize(("keys", "status"), [({}, "passed"), ({"rubric": "9-10: Is silent on cocoa too."}, "failed")])
-def test_reworded_rule_that_both_texts_break_is_known_unless_its_rubric_changed(folder, repository, keys, status):
-    probes = [*(probe | keys for probe in PROBES[:9]), *PROBES_WITHOUT_TEA]
-    assert edited(folder, REWORDED, lambda call: call.prompt.startswith("tea"), probes=probes).status == status

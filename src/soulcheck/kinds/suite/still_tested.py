@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable
+from operator import attrgetter
 
 from soulcheck.identity.quotes import Quote
 from soulcheck.probing.english import is_negative
@@ -13,8 +14,9 @@ from soulcheck.probing.rule import Rule
 
 def unchanged_probes(probes: Iterable[Probe], older: Iterable[Probe]) -> tuple[str, ...]:
     """Return the ids of those that the older version had too, with the same rule, prompts and rubric."""
-    had = {(probe.id, probe.rule, probe.script, probe.rubric) for probe in older}
-    return tuple(probe.id for probe in probes if (probe.id, probe.rule, probe.script, probe.rubric) in had)
+    key = attrgetter("id", "rule", "script", "rubric")
+    had = set(map(key, older))
+    return tuple(probe.id for probe in probes if key(probe) in had)
 
 
 def covers_old_passage(rule: Rule, then: str, unchanged: Container[str]) -> bool:
