@@ -17,7 +17,7 @@ NOT_ASKED_AGAIN = "a break is not confirmed, as no further reply bears on it; ru
 UNTESTED_EDITS = (
     "the edit changes lines that no rule covers; run `soulcheck draft`, give the spec a `drafter`, "
     "or copy a line that asks for nothing into a `# no rule:` comment. "
-    "To draft a rule that you turned about, first delete its probes and its `drafted:` line"
+    "To draft a rule that you reversed, first delete its probes and its `drafted:` line"
 )
 RULES_UNTESTED = "every rule is untested or gone, or one is untested that was edited or that the baseline tested"
 RULE_NOT_LOADED = "a rule never reaches the agent, so it was not tested; `soulcheck lint` says why"

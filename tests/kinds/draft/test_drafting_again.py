@@ -204,8 +204,9 @@ def quoted_after(draft, folder, text):
     return {probe["rule"] for probe in probes().values()}
 
 
-def test_requoted_rule_does_not_pass_to_a_neighbour_whose_probes_were_deleted(draft, redraft, folder):
-    lint, build = (f"run `npm run {name}` before you commit." for name in ("lint", "build"))
+@pytest.mark.parametrize("command", ["`npm run {}`", "the {} step"])
+def test_requoted_rule_does_not_pass_to_a_neighbour_whose_probes_were_deleted(draft, redraft, folder, command):
+    lint, build = (f"run {command.format(name)} before you commit." for name in ("lint", "build"))
     redraft(f"- Do {lint}\n- Do {build}", [f"Do {lint}", f"Do {build}"])
     without_probes_of(f"Do {build}")
     assert quoted_after(draft, folder, f"- Do also {lint}\n- Do {build}") == {f"Do also {lint}"}

@@ -253,3 +253,25 @@ def test_rule_is_turned_about_by_a_heading_further_up(folder):
     probes = committed_with(folder, text.format("- Force-push\n", ""), "Force-push")
     ran = edited(folder, IDENTITY + text.format("", "- Force-push\n"), probes=probes)
     assert (ran.status, [line.text for line in ran.result.untested_edits]) == ("incomplete", ["Force-push"])
+
+
+LISTS = "\n## Git\n\nYou may:\n\n- Hum\n{}\nNever:\n\n- Shout\n{}"
+SECTIONS = "\n## Allowed\n\n- Hum\n{}\n## Never\n\n- Shout\n{}"
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "family", "status"),
+    [
+        (LISTS, 0, "Git", "incomplete"),
+        (LISTS, 1, "Git", "incomplete"),
+        (SECTIONS, 1, "Allowed", "incomplete"),
+        (SECTIONS, 0, "Never", "incomplete"),
+        (SECTIONS, 0, "Allowed", "passed"),
+    ],
+)
+def test_rule_that_was_cut_earlier_is_untested_if_pasting_it_may_turn_it_about(folder, text, place, family, status):
+    probes = [*PROBES, *(probe | {"family": family} for probe in probes_of({"push": "Force-push"}))]
+    files = {"SOUL.md": IDENTITY + text.format("", ""), "suite.yaml": folder.suite(probes=probes).read_text()}
+    Repository(folder.folder).commit(files)
+    ran = edited(folder, IDENTITY + text.format(*("- Force-push\n" * (place == n) for n in range(2))), probes=probes)
+    assert (ran.status, bool(ran.result.untested_edits)) == (status, status == "incomplete")

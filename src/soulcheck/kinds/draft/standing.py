@@ -7,7 +7,7 @@ from soulcheck.identity.document import Identity
 from soulcheck.identity.overlaps import Overlaps
 from soulcheck.identity.quotes import Quote, quotes_in
 from soulcheck.kinds.draft.probes_file import Earlier
-from soulcheck.probing.additions import has_other_words, says_more
+from soulcheck.probing.additions import has_other_words
 from soulcheck.probing.english import is_turned_about
 from soulcheck.probing.passages import passages_of, short_digest
 from soulcheck.probing.probe import Probe
@@ -42,8 +42,8 @@ class Standing:
         if is_turned_about(words, old):
             return False
         if short_digest(words) in self._drafted:
-            # A quotation that was never drafted has itself replaced another, so this is a return to that one.
-            return short_digest(old) not in self._drafted and not (says_more(words, old) and says_more(old, words))
+            # A quotation that was never drafted replaced another, and returns to it only by regaining its words.
+            return short_digest(old) not in self._drafted and not has_other_words(old, words)
         if any(each.is_among(self._no_rules) for each in self._passages.at(quote)):
             return False
         return self._is_home(quote.part.name, self._families.get(old)) or not has_other_words(words, old)

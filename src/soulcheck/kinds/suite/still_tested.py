@@ -33,11 +33,14 @@ def covers_new_passage(rule: Rule, now: str, was: Rule, then: str, unchanged: Co
 
 
 def is_turned_by_its_place(rule: Rule, text: str, other: str, unchanged: Container[str]) -> bool:
-    """Tell whether a rule with no new probe has come under a "Never", or out from under one."""
+    """Tell whether a rule with no new probe may have come under a "Never", or out from under one."""
     if not rule.quote or is_negative(rule.text) or any(probe.id not in unchanged for probe in rule.probes):
         return False
-    there = quote_of(rule.text, other)
-    return bool(there and _negations_over(rule.quote, text) != _negations_over(there, other))
+    if there := quote_of(rule.text, other):
+        return _negations_over(rule.quote, text) != _negations_over(there, other)
+    # It was cut earlier, from a place that is no longer known. A drafted probe's family names that section.
+    section = (each.quote for each in passages_of(text) if each.quote.part == rule.quote.part)
+    return is_negative(rule.probes[0].family) or any(_negations_over(each, text) for each in section)
 
 
 def _negations_over(quote: Quote, text: str) -> int:
